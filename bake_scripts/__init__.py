@@ -1,0 +1,1 @@
+"""The toolkit behind the panel and the command. It has no user interface."""

@@ -1,0 +1,1 @@
+"""The `dirao` command. Each subcommand is a module with `add_arguments` and `run`."""

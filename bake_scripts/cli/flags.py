@@ -1,0 +1,29 @@
+"""Command-line flags, derived from a set of options."""
+
+import argparse
+from collections.abc import Collection
+from typing import Any
+
+from ..options import Settings
+
+
+def add_flags(parser: argparse.ArgumentParser, settings: type[Settings], skip: Collection[str] = ()) -> None:
+    groups: dict[str, Any] = {"": parser}
+    for name, option in settings.options().items():
+        if name in skip:
+            continue
+        if option.group not in groups:
+            groups[option.group] = parser.add_argument_group(option.group)
+        details: dict[str, Any] = {"metavar": "|".join(option.choices or [option.kind.upper() or "VALUE"])}
+        if isinstance(option.default, bool):
+            details = {"action": argparse.BooleanOptionalAction}
+        shown = {True: "on", False: "off"}[option.default] if "action" in details else str(option.default)
+        text = f"{option.help} (default: {shown})" if shown else option.help
+        groups[option.group].add_argument(
+            f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, help=text.replace("%", "%%"), **details
+        )
+
+
+def given_options(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
+    """The options that the user typed, for `from_mapping`."""
+    return {name: value for name, value in vars(arguments).items() if name in settings.options()}

@@ -1,0 +1,44 @@
+"""Choosing a subcommand, and turning its outcome into an exit status."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import DiraoError, SettingsError
+
+DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
+
+COMMANDS = {
+    "bake": "Bake models to directional AO maps",
+    "check": "Say what a bake would do, and what is wrong with the input",
+    "composite": "Build a map from positive sky, negative sky and AO images",
+    "relief": "Turn a height map into a tangent-space map that tiles",
+    "preview": "Draw the lighting modes to a picture",
+    "export": "Write a model, its maps and its materials for a game engine",
+    "particles": "Shade particles and point clouds",
+}
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="dirao", description="Bent normals and ambient occlusion.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # only the chosen command pays for its imports
+            command = import_module(f".{name}", __package__)
+            command.add_arguments(subparser)
+    try:
+        arguments = parser.parse_args(argv)
+        return int(command.run(arguments))
+    except SystemExit as stop:
+        return int(stop.code or DONE)
+    except DiraoError as error:
+        print(f"dirao: {error}", file=sys.stderr)
+        return WRONG_USAGE if isinstance(error, SettingsError) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def run() -> None:
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,63 @@
+"""Writing files safely."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from .errors import DiraoError
+
+PARTIAL_PREFIX = ".dirao-partial-"
+MAX_NAME_BYTES = 180  # leaves room for our suffixes within the usual limit of 255
+
+_FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def safe_name(name: str) -> str:
+    """A user's name as one path component that is valid on Linux, macOS and Windows."""
+    name = _FORBIDDEN.sub("_", unicodedata.normalize("NFC", name))
+    name = name.encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "_"
+    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
+
+
+class UniqueNames:
+    """Hands out safe names that differ even on a file system that ignores letter case."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def claim(self, name: str) -> str:
+        unique = stem = safe_name(name)
+        copies = 1
+        while unique.casefold() in self._taken:
+            copies += 1
+            unique = f"{stem}_{copies}"
+        self._taken.add(unique.casefold())
+        return unique
+
+
+def require_writable(folder: Path) -> None:
+    """Make the folder and prove that it takes files, before any long work."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise DiraoError(f'Cannot write to "{folder}": {error.strerror}. Choose another folder.') from error
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Yield a path to write, with the same extension; it replaces `path` only if the block succeeds."""
+    require_writable(path.parent)
+    partial = path.with_name(f"{PARTIAL_PREFIX}{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        raise DiraoError(f'Cannot write "{path}": {error.strerror or error}.') from error
+    finally:
+        partial.unlink(missing_ok=True)

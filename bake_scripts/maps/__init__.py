@@ -1,0 +1,1 @@
+"""Surfaces, probes, reconstruction, spaces and image files, in numpy alone."""

@@ -1,0 +1,57 @@
+"""What a bake made. It travels as JSON from a background Blender to the open file."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .maps.record import MapRecord
+
+
+@dataclass(frozen=True)
+class BakedObject:
+    name: str
+    library: str = ""
+    """The library of a linked object."""
+    slots: tuple[int, ...] | None = None
+    """The material slots that the map covers; None for all."""
+    fingerprint: str = ""
+    """Tells whether the mesh has changed since."""
+    new_uvs: str = ""
+    """The key of a generated UV layer, in the plan and in the report's archive of arrays."""
+    needs_copy: bool = False
+    """The result cannot go on the artist's mesh, so it goes on a copy of the evaluated one."""
+
+
+@dataclass(frozen=True)
+class BakedMap:
+    name: str
+    record: MapRecord
+    objects: tuple[BakedObject, ...]
+    path: Path | None = None
+    """The image; None for a vertex target, whose colours are in the archive under the map's name."""
+    tile: int | None = None
+    """A UDIM set is one BakedMap per tile, with files named <name>_dirao.<tile>.<extension>."""
+    passes: dict[str, Path] = field(default_factory=dict)
+    """The positive, negative and ao images, if they were kept."""
+    rays: int = 0
+
+
+@dataclass(frozen=True)
+class BakeReport:
+    maps: list[BakedMap]
+    device: str
+    seconds: float
+    arrays: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Generated UVs, (face corners, 2), and vertex colours, (face corners, 4). Not part of the JSON."""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def to_mapping(self) -> dict[str, Any]:
+        """Plain values for JSON, without the arrays."""
+        values = dataclasses.asdict(dataclasses.replace(self, arrays={}))
+        del values["arrays"]
+        for baked in values["maps"]:
+            baked["path"] = baked["path"] and str(baked["path"])
+            baked["passes"] = {name: str(path) for name, path in baked["passes"].items()}
+        return values

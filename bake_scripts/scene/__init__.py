@@ -1,0 +1,1 @@
+"""Reading Blender scenes, and storing results in them."""

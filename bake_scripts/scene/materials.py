@@ -1,0 +1,79 @@
+"""A material as a game engine sees it: for each input, a value and perhaps a texture."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix
+
+from ..maps.vectors import Floats
+
+CHANNELS = {"Red": 0, "Green": 1, "Blue": 2, "Alpha": 3}
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    image: bpy.types.Image
+    channel: int | None
+    """The one channel that is used, 0 to 3; None for the colour."""
+    uv_layer: str
+    """Empty for the mesh's render layer."""
+    matrix: Floats
+    """(4, 4), what a Mapping node does to the UVs."""
+
+
+def upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeSocket]:
+    """Every output socket that feeds an input, nearest first along each branch, also inside groups."""
+    seen: set[bpy.types.NodeSocket] = set()
+    waiting = [socket]
+    while waiting:
+        for link in waiting.pop().links:
+            source, node = link.from_socket, link.from_node
+            if link.is_muted or source in seen:
+                continue
+            seen.add(source)
+            yield source
+            waiting += reversed(node.inputs)
+            if node.type == "GROUP" and node.node_tree:
+                outputs = (inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT")
+                waiting += [s for inner in outputs for s in inner.inputs if s.identifier == source.identifier]
+
+
+def output_node(material: bpy.types.Material | None) -> bpy.types.Node | None:
+    """The output that Cycles uses."""
+    if not material or not material.node_tree or (bpy.app.version < (5, 0) and not material.use_nodes):
+        return None
+    return material.node_tree.get_output_node("CYCLES")
+
+
+def surface_nodes(material: bpy.types.Material | None) -> list[bpy.types.Node]:
+    """Every node that feeds the material's surface."""
+    output = output_node(material)
+    return list(dict.fromkeys(s.node for s in upstream(output.inputs["Surface"]))) if output else []
+
+
+def principled(material: bpy.types.Material | None) -> bpy.types.Node | None:
+    return next((node for node in surface_nodes(material) if node.type == "BSDF_PRINCIPLED"), None)
+
+
+def find_texture(socket: bpy.types.NodeSocket) -> Texture | None:
+    """The first image texture behind an input."""
+    channel = None
+    for source in upstream(socket):
+        if source.node.type in ("SEPARATE_COLOR", "TEX_IMAGE"):
+            channel = CHANNELS.get(source.name, channel)
+        if source.node.type == "TEX_IMAGE" and source.node.image:
+            feeding = [behind.node for behind in upstream(source.node.inputs["Vector"])]
+            uv_layer = next((node.uv_map for node in feeding if node.type == "UVMAP"), "")
+            mapping = next((node for node in feeding if node.type == "MAPPING"), None)
+            return Texture(source.node.image, channel, uv_layer, _mapping_matrix(mapping))
+    return None
+
+
+def _mapping_matrix(node: bpy.types.Node | None) -> Floats:
+    if node is None:
+        return np.eye(4)
+    location, rotation, scale = (node.inputs[index].default_value for index in (1, 2, 3))
+    matrix = Matrix.LocRotScale(location, Euler(rotation), scale)
+    return np.array(matrix.inverted_safe() if node.vector_type == "TEXTURE" else matrix)
