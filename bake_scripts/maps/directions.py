@@ -1,0 +1,22 @@
+"""Directions spread evenly over the sky."""
+
+import numpy as np
+
+from .vectors import Floats
+
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def fibonacci_sphere(count: int) -> Floats:
+    """Unit vectors (count, 3) that each stand for the same solid angle, from +Z down to -Z.
+
+    For an even count, the first half covers the upper hemisphere.
+    """
+    return spiral(1 - (2 * np.arange(count) + 1) / count)
+
+
+def spiral(heights: Floats) -> Floats:
+    """Unit vectors (n, 3) with these Z values, each a golden angle around Z from the last."""
+    angles = np.arange(len(heights)) * GOLDEN_ANGLE
+    widths = np.sqrt(1 - heights**2)
+    return np.stack([np.cos(angles) * widths, np.sin(angles) * widths, heights], axis=1)
