@@ -7,3 +7,12 @@ class DiraoError(Exception):
 
 class SettingsError(DiraoError):
     """An option's name or value is wrong, whatever the input."""
+
+
+def describe(error: Exception) -> str:
+    """One line for any error, expected or not."""
+    if isinstance(error, DiraoError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try a smaller size."
+    return " ".join(f"Unexpected {type(error).__name__}: {error}".split())

@@ -1,11 +1,18 @@
 """What a bake made. It travels as JSON from a background Blender to the open file."""
 
 import dataclasses
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from .files import whole_file
+from .maps.encoding import Encoding
 from .maps.record import MapRecord
+
+REPORT_FILE, ARRAYS_FILE = "report.json", "arrays.npz"
 
 
 @dataclass(frozen=True)
@@ -55,3 +62,32 @@ class BakeReport:
             baked["path"] = baked["path"] and str(baked["path"])
             baked["passes"] = {name: str(path) for name, path in baked["passes"].items()}
         return values
+
+    def save(self, folder: Path) -> None:
+        """Hand the report to another process. The images stay where they are."""
+        with whole_file(folder / ARRAYS_FILE) as partial:
+            np.savez(partial, *self.arrays.values())  # by position: the keys are users' names
+        with whole_file(folder / REPORT_FILE) as partial:
+            partial.write_text(json.dumps({**self.to_mapping(), "arrays": list(self.arrays)}))
+
+    @classmethod
+    def load(cls, folder: Path) -> "BakeReport":
+        values = json.loads((folder / REPORT_FILE).read_text())
+        with np.load(folder / ARRAYS_FILE) as archive:
+            arrays = {key: archive[f"arr_{index}"] for index, key in enumerate(values["arrays"])}
+        return cls(**{**values, "maps": [_read_map(baked) for baked in values["maps"]], "arrays": arrays})
+
+
+def _read_map(values: dict[str, Any]) -> BakedMap:
+    record = values["record"]
+    typed = {
+        "record": MapRecord(**{**record, "encoding": Encoding(**record["encoding"])}),
+        "objects": tuple(_read_object(obj) for obj in values["objects"]),
+        "path": values["path"] and Path(values["path"]),
+        "passes": {name: Path(path) for name, path in values["passes"].items()},
+    }
+    return BakedMap(**values | typed)
+
+
+def _read_object(values: dict[str, Any]) -> BakedObject:
+    return BakedObject(**values | {"slots": None if values["slots"] is None else tuple(values["slots"])})

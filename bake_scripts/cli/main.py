@@ -1,9 +1,11 @@
 """Choosing a subcommand, and turning its outcome into an exit status."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from ..errors import DiraoError, SettingsError
 
@@ -40,5 +42,9 @@ def main(argv: Sequence[str]) -> int:
         return INTERRUPTED
 
 
-def run() -> None:
-    sys.exit(main(sys.argv[1:]))
+def run(argv: Sequence[str] | None = None) -> NoReturn:
+    """Run as the whole process, and skip Blender's slow tidying of memory at exit."""
+    status = main(sys.argv[1:] if argv is None else argv)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -1,0 +1,74 @@
+"""Image files whose RGB is independent of their alpha, and which carry their map's record.
+
+Blender's own writers divide a float image's RGB by its alpha, which ruins a bent normal.
+"""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import DiraoError
+from ..files import whole_file
+from . import exr, png, tga
+from .record import MapRecord
+
+RECORD_KEY = "directional_ao"
+
+
+class FileFormat(NamedTuple):
+    suffix: str
+    dtype: type[np.generic]
+
+
+FILE_FORMATS = {
+    "png": FileFormat(".png", np.uint8),
+    "png16": FileFormat(".png", np.uint16),
+    "tga": FileFormat(".tga", np.uint8),
+    "exr": FileFormat(".exr", np.float32),
+}
+
+_CONTAINERS = {".png": png, ".tga": tga, ".exr": exr}
+
+
+def quantise(values: NDArray[Any], dtype: Any) -> NDArray[Any]:
+    """Floats in 0-1 as the nearest values of a file format's type."""
+    if np.issubdtype(dtype, np.floating):
+        return values.astype(dtype, copy=False)
+    scaled = np.clip(values, 0, 1, dtype=np.float32)
+    scaled *= np.iinfo(dtype).max
+    return np.rint(scaled, out=scaled).astype(dtype)
+
+
+def format_of(path: Path) -> FileFormat:
+    """The usual format for a file name."""
+    for file_format in FILE_FORMATS.values():
+        if file_format.suffix == path.suffix.lower():
+            return file_format
+    raise DiraoError(f'Cannot write "{path}": use a name that ends in {", ".join(_CONTAINERS)}.')
+
+
+def write_image(path: Path, pixels: NDArray[Any], record: MapRecord | None = None) -> None:
+    """Write (height, width, 4) pixels, bottom row first, whole or not at all.
+
+    The suffix picks the container. Floats for a PNG or a TGA are rounded to 8 bits.
+    """
+    usual = format_of(path)
+    if FileFormat(usual.suffix, pixels.dtype.type) not in FILE_FORMATS.values():
+        white = np.iinfo(pixels.dtype).max if np.issubdtype(pixels.dtype, np.integer) else 1
+        pixels = quantise(pixels / np.float32(white), usual.dtype)
+    with whole_file(path) as partial:
+        _CONTAINERS[usual.suffix].write(partial, pixels, {RECORD_KEY: record.to_json()} if record else {})
+
+
+def read_record(path: Path) -> MapRecord | None:
+    """The record in an image file; None if another program wrote the file."""
+    container = _CONTAINERS.get(path.suffix.lower())
+    try:
+        text = container.read_texts(path).get(RECORD_KEY) if container else None
+        return MapRecord.from_json(text) if text else None
+    except OSError as error:
+        raise DiraoError(f'Cannot read "{path}": {error.strerror or error}.') from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise DiraoError(f'Cannot read "{path}": the file is damaged.') from error

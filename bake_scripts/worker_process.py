@@ -1,0 +1,45 @@
+"""The other side of `worker.Worker`: a background Blender that answers calls."""
+
+import json
+import os
+import site
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from .errors import SettingsError, describe
+from .preferences import apply_devices
+from .worker import REPLIES_FILE, REQUEST_FILE
+
+
+def serve(folder: Path) -> None:
+    with suppress(OSError):  # when memory runs out, Linux should kill us and not the artist's Blender
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    import_module("bpy")
+    with (folder / REPLIES_FILE).open("a", buffering=1) as replies:
+
+        def reply(**message: Any) -> None:
+            replies.write(json.dumps(message) + "\n")
+
+        while os.read(0, 1):
+            request = json.loads((folder / REQUEST_FILE).read_text())
+            try:
+                reply(result=_call(request, lambda done, label: reply(progress=[float(done), label])))
+            except Exception as error:
+                traceback.print_exc()
+                reply(error=describe(error), usage=isinstance(error, SettingsError))
+    os._exit(0)
+
+
+def _call(request: dict[str, Any], progress: Callable[[float, str], None]) -> Any:
+    for path in request["import_paths"]:  # among them, the extension's wheels
+        if path not in sys.path:
+            site.addsitedir(path)
+    if request["devices"]:
+        apply_devices(request["devices"])
+    module = import_module(request["module"], str(__package__).rpartition(".")[0])
+    return getattr(module, request["function"])(**request["arguments"], progress=progress)
