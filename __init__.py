@@ -12,8 +12,9 @@ _HOMES = {
     "bake": ".bake_scripts.baking",
     "check": ".bake_scripts.scene.check",
     "export": ".bake_scripts.export",
+    "expose_particles": ".bake_scripts.particles.shading",
     "relief": ".bake_scripts.relief",
-    "shade_particles": ".bake_scripts.particles",
+    "shade_particles": ".bake_scripts.particles.shading",
 }
 
 

@@ -1,0 +1,1 @@
+"""Ambient occlusion for particles and point clouds. Only `blender` needs bpy."""

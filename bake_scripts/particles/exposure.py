@@ -1,0 +1,82 @@
+"""How much light reaches each particle, counted in pixels from many directions."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from ..maps.directions import fibonacci_sphere, spiral
+from ..maps.vectors import Floats, Ints
+from ..progress import Progress
+from .culling import BATCH
+from .views import Stage, View, camera_axes, look
+
+SPECK_RADIUS = 0.25  # pixels; a smaller disc hits a pixel too seldom to be measured by counting
+MAX_THREADS = 8
+PARTICLES_IN_FLIGHT = 24_000_000  # over all threads, each of which needs about 25 bytes a particle
+
+
+def light_directions(samples: int, sky: str) -> Floats:
+    """Unit vectors (samples, 3) towards the lights."""
+    if sky == "all":  # OVITO's own lights, so that results agree particle by particle
+        return -spiral(np.linspace(1, -1, samples))[:, (0, 2, 1)]
+    upper = fibonacci_sphere(2 * samples)[:samples]
+    return upper[:, (0, 2, 1)] if sky == "upper-y" else upper
+
+
+def gather_light(stage: Stage, directions: Floats, progress: Progress) -> Floats:
+    """(4, n) in the stage's order: the mean over the lights of V d, in three rows, then of V.
+
+    V is the share of a particle's disc that the light from d reaches.
+    """
+    light = np.zeros((4, len(stage.order)), np.float32)
+    weights = (np.c_[directions, np.ones(len(directions))] / len(directions)).astype(np.float32)
+    for index, (lit, shares) in enumerate(_each_light(stage, directions)):
+        for row, weight in zip(light, weights[index], strict=True):
+            np.add.at(row, lit, shares * weight)
+        progress((index + 1) / len(directions), "Lighting particles")
+    return light
+
+
+def _each_light(stage: Stage, directions: Floats) -> Iterator[tuple[Ints, Floats]]:
+    """Results in order, so that sums are repeatable, and with few waiting in memory."""
+    threads = max(min(os.cpu_count() or 1, MAX_THREADS, PARTICLES_IN_FLIGHT // len(stage.order)), 1)
+    with ThreadPoolExecutor(threads) as pool:
+        waiting: deque[Future[tuple[Ints, Floats]]] = deque()
+        for direction in directions:
+            waiting.append(pool.submit(_lit_shares, stage, direction))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _lit_shares(stage: Stage, direction: Floats) -> tuple[Ints, Floats]:
+    view = look(stage, camera_axes(direction))
+    pixels = _pixel_counts(view)
+    specks = int(np.searchsorted(stage.points[3], np.float32(SPECK_RADIUS)))
+    counted = np.flatnonzero((pixels > 0) & (view.drawn >= specks))
+    lit = view.drawn[counted]
+    shares = pixels[counted].astype(np.float32) / (np.pi * stage.points[3].take(lit) ** 2)
+    if specks:
+        lit = np.r_[lit, _lit_specks(stage.points[:, :specks], view)]
+        shares = np.r_[shares, np.ones(len(lit) - len(shares), np.float32)]
+    return lit, shares
+
+
+def _pixel_counts(view: View) -> Floats:
+    """How many pixels each drawn disc holds, counted by runs, which are far fewer than pixels."""
+    ranks = view.ranks.ravel()
+    ends = np.flatnonzero(ranks[1:] != ranks[:-1])
+    return np.bincount(ranks[ends], np.diff(ends, prepend=-1), len(view.drawn) + 1)[:-1]
+
+
+def _lit_specks(specks: Floats, view: View) -> Ints:
+    """Those with nothing in front of them at the nearest pixel."""
+    front = np.r_[view.depths + 0.01, np.float32(np.inf)][view.ranks]
+    lit = np.empty(specks.shape[1], bool)
+    for start in range(0, len(lit), BATCH):
+        x, y, depths = view.camera @ specks[:, start : start + BATCH]
+        lit[start : start + BATCH] = depths <= front[np.rint(y).astype(np.intp), np.rint(x).astype(np.intp)]
+    return np.flatnonzero(lit)

@@ -1,0 +1,80 @@
+"""What a parallel light, or a camera, sees of a set of particles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maps.vectors import Floats, Ints, length, unit
+from .culling import unhidden
+from .discs import draw_discs
+
+LARGER_IN_FRONT = 1e-3  # of the radius: settles a tie in depth, as between a particle and one inside it
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Particles measured in pixels from the middle of their bounding box, where float32 is precise enough."""
+
+    points: Floats
+    """(5, n) rows of x, y, z, radius and 1, smallest radius first."""
+    order: Ints
+    """Each point's index among the particles given."""
+    half_size: Floats
+
+    @classmethod
+    def of(cls, positions: Floats, radii: Floats, resolution: int) -> "Stage":
+        """The diagonal of the bounding box spans `resolution` pixels."""
+        low, high = bounds(positions, radii)
+        scale = resolution / length(high - low)
+        order = np.argsort(radii)
+        points = np.ones((5, len(radii)), np.float32)
+        for axis, middle in enumerate((low + high) / 2):
+            points[axis] = ((positions[:, axis].astype(np.float64) - middle) * scale).astype(np.float32)[
+                order
+            ]
+        points[3] = radii[order] * scale
+        return cls(points, order, (high - low) * (scale / 2))
+
+
+@dataclass(frozen=True)
+class View:
+    camera: Floats
+    """(3, 5) from a stage's points to column, row and depth."""
+    ranks: Ints
+    """(rows, columns) the index into `drawn` of the disc on top; len(drawn) for the background."""
+    drawn: Ints
+    """Indices of the stage's points, nearest first."""
+    depths: Floats
+    """Of the drawn points."""
+
+
+def bounds(positions: Floats, radii: Floats) -> tuple[Floats, Floats]:
+    low, high = np.array([(column.min(), column.max()) for column in positions.T], np.float64).T
+    return low - radii.max(), high + radii.max()
+
+
+def camera_axes(towards_viewer: Floats) -> Floats:
+    """(3, 3) rows: right, up, and away from the viewer. Z is upright."""
+    right = np.cross((0.0, 0.0, 1.0), towards_viewer)
+    right = unit(right) if right.any() else np.array([1.0, 0.0, 0.0])
+    return np.array([right, np.cross(towards_viewer, right), -towards_viewer])
+
+
+def look(stage: Stage, axes: Floats) -> View:
+    """Draw each particle as a flat disc at the depth of its centre."""
+    largest = stage.points[3, -1]
+    half = np.ceil(np.abs(axes[:2]) @ stage.half_size + 2 + largest / 4).astype(int)
+    camera = np.c_[axes, (0, 0, -LARGER_IN_FRONT), (*(half - 0.5), 0)].astype(np.float32)
+    shape = (int(2 * half[1]), int(2 * half[0]))
+
+    chosen = unhidden(stage.points, camera, shape)
+    if not len(chosen):
+        return View(camera, np.zeros(shape, np.uint8), chosen, np.empty(0, np.float32))
+    points = stage.points.take(chosen, axis=1)
+    x, y, depths = camera @ points
+    nearest_first = np.argsort(depths)
+    ranks = np.empty(len(chosen), np.min_scalar_type(len(chosen)))
+    ranks[nearest_first] = np.arange(len(chosen), dtype=ranks.dtype)
+    return View(
+        camera, draw_discs(x, y, points[3], ranks, shape), chosen[nearest_first], depths[nearest_first]
+    )
