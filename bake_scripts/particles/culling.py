@@ -7,7 +7,7 @@ import numpy as np
 from ..maps.vectors import Floats, Ints
 
 TYPICAL_RADIUS_IN_CELLS = 3.0
-GROWTH_STEPS = 8
+MAX_GROWTH_STEPS = 8
 BATCH = 2**16
 
 
@@ -24,12 +24,13 @@ def unhidden(points: Floats, camera: Floats, shape: tuple[int, int]) -> Ints:
     radii = points[3]
     cell = max(round(float(radii[len(radii) // 2]) / TYPICAL_RADIUS_IN_CELLS), 1)
     width = shape[1] // cell + 2
-    cells, depths = _project(points, camera, cell, width)
+    cells, depths = _locate(points, camera, cell, width)
     cover = np.full((shape[0] // cell + 2) * width, np.inf, np.float32)
 
     end = len(radii)
-    for step in range(GROWTH_STEPS, -1, -1):  # the largest discs go in first, and so spread furthest
-        start = _count_below(radii, _radius_to_fill(step, cell))
+    steps = min(int(radii[len(radii) * 9 // 10] / cell), MAX_GROWTH_STEPS)
+    for step in range(steps, -1, -1):  # the largest discs go in first, and so spread furthest
+        start = count_below(radii, _radius_to_fill(step, cell))
         np.minimum.at(cover, cells[start:end], depths[start:end])
         end = start
         if step and start < len(radii):
@@ -44,7 +45,7 @@ def unhidden(points: Floats, camera: Floats, shape: tuple[int, int]) -> Ints:
     shows = np.empty(len(radii), bool)
     start, reach = 0, 0
     while start < len(radii):
-        end = _count_below(radii, reach * cell + 0.49)
+        end = count_below(radii, reach * cell + 0.49)
         np.less_equal(depths[start:end], cover.take(cells[start:end]), out=shows[start:end])
         start, stride = end, reach // 4 + 1
         if start < len(radii):
@@ -53,11 +54,16 @@ def unhidden(points: Floats, camera: Floats, shape: tuple[int, int]) -> Ints:
     return np.flatnonzero(shows)
 
 
-def _count_below(radii: Floats, radius: float) -> int:
+def project(camera: Floats, points: Floats) -> Floats:
+    """`camera @ points`, without the threads of BLAS, which would compete with ours."""
+    return np.einsum("ij,jn->in", camera, points)
+
+
+def count_below(radii: Floats, radius: float) -> int:
     return int(np.searchsorted(radii, np.float32(radius)))
 
 
-def _project(points: Floats, camera: Floats, cell: int, width: int) -> tuple[Ints, Floats]:
+def _locate(points: Floats, camera: Floats, cell: int, width: int) -> tuple[Ints, Floats]:
     """The flat index of each centre's cell, and its depth."""
     to_cells = camera.copy()
     to_cells[:2, 4] += 0.5
@@ -65,7 +71,7 @@ def _project(points: Floats, camera: Floats, cell: int, width: int) -> tuple[Int
     cells, depths = np.empty(points.shape[1], np.intp), np.empty(points.shape[1], np.float32)
     for start in range(0, len(cells), BATCH):
         batch = slice(start, start + BATCH)
-        seen = to_cells @ points[:, batch]
+        seen = project(to_cells, points[:, batch])
         column, row = seen[:2].astype(np.int32)
         cells[batch], depths[batch] = row * width + column, seen[2]
     return cells, depths
@@ -81,7 +87,7 @@ def _cover_with_specks(cover: Floats, specks: Floats, camera: Floats, cells: Int
     """A disc too small to be sure of its own pixel is tested against it. One that misses shows nowhere."""
     for start in range(0, specks.shape[1], BATCH):
         batch = slice(start, min(start + BATCH, specks.shape[1]))
-        offsets = camera[:2] @ specks[:, batch]
+        offsets = project(camera[:2], specks[:, batch])
         offsets -= np.rint(offsets)
         margins = specks[3, batch] - np.sqrt(offsets[0] ** 2 + offsets[1] ** 2)
         hits = np.flatnonzero(margins > 0.01) + start

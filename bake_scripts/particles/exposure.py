@@ -10,7 +10,7 @@ import numpy as np
 from ..maps.directions import fibonacci_sphere, spiral
 from ..maps.vectors import Floats, Ints
 from ..progress import Progress
-from .culling import BATCH
+from .culling import BATCH, count_below, project
 from .views import Stage, View, camera_axes, look
 
 SPECK_RADIUS = 0.25  # pixels; a smaller disc hits a pixel too seldom to be measured by counting
@@ -55,10 +55,10 @@ def _each_light(stage: Stage, directions: Floats) -> Iterator[tuple[Ints, Floats
 def _lit_shares(stage: Stage, direction: Floats) -> tuple[Ints, Floats]:
     view = look(stage, camera_axes(direction))
     pixels = _pixel_counts(view)
-    specks = int(np.searchsorted(stage.points[3], np.float32(SPECK_RADIUS)))
+    specks = count_below(stage.points[3], SPECK_RADIUS)
     counted = np.flatnonzero((pixels > 0) & (view.drawn >= specks))
     lit = view.drawn[counted]
-    shares = pixels[counted].astype(np.float32) / (np.pi * stage.points[3].take(lit) ** 2)
+    shares = pixels[counted] / (np.pi * stage.points[3].take(lit) ** 2)
     if specks:
         lit = np.r_[lit, _lit_specks(stage.points[:, :specks], view)]
         shares = np.r_[shares, np.ones(len(lit) - len(shares), np.float32)]
@@ -67,16 +67,20 @@ def _lit_shares(stage: Stage, direction: Floats) -> tuple[Ints, Floats]:
 
 def _pixel_counts(view: View) -> Floats:
     """How many pixels each drawn disc holds, counted by runs, which are far fewer than pixels."""
-    ranks = view.ranks.ravel()
+    ranks = view.buffer.ravel()
     ends = np.flatnonzero(ranks[1:] != ranks[:-1])
-    return np.bincount(ranks[ends], np.diff(ends, prepend=-1), len(view.drawn) + 1)[:-1]
+    return np.bincount(ranks[ends], np.diff(ends, prepend=-1), len(view.drawn) + 1).astype(np.float32)[
+        view.ranks
+    ]
 
 
 def _lit_specks(specks: Floats, view: View) -> Ints:
     """Those with nothing in front of them at the nearest pixel."""
-    front = np.r_[view.depths + 0.01, np.float32(np.inf)][view.ranks]
+    by_rank = np.full(len(view.drawn) + 1, np.inf, np.float32)
+    by_rank[view.ranks] = view.depths + SPECK_RADIUS
+    front = by_rank[view.buffer]
     lit = np.empty(specks.shape[1], bool)
     for start in range(0, len(lit), BATCH):
-        x, y, depths = view.camera @ specks[:, start : start + BATCH]
+        x, y, depths = project(view.camera, specks[:, start : start + BATCH])
         lit[start : start + BATCH] = depths <= front[np.rint(y).astype(np.intp), np.rint(x).astype(np.intp)]
     return np.flatnonzero(lit)

@@ -64,3 +64,20 @@ class ParticleSettings(ShadingSettings):
         "One radius for every particle, or auto: their own, their element's, or one that suits their spacing",
         parse=_parse_radius,
     )
+
+
+def _parse_frame(value: Any) -> int | str:
+    if str(value).strip().lower() == "all":
+        return "all"
+    if not read_number(value).is_integer():
+        raise ValueError("use all, or a number from 0; -1 is the last")
+    return int(read_number(value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSettings(ParticleSettings):
+    frame: int | str = option(
+        "all", "Frame", "One frame of a trajectory, from 0; -1 is the last", parse=_parse_frame
+    )
+    columns: str = option("", "Columns", "The names of a plain table's columns, as in id,x,y,z,radius")
+    picture_size: int = option(1024, "Picture Size", "A picture's width and height", limits=(64, 2048))

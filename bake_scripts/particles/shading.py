@@ -14,6 +14,7 @@ from .settings import MAX_RESOLUTION, ShadingSettings, require_within_limit
 from .views import Stage, bounds
 
 AUTO_RADIUS = 3  # pixels that an automatic buffer gives the median particle
+GRAINY_RADIUS = 0.5
 MIN_AUTO_RESOLUTION = 256
 STRAY_SHARE = 0.01  # of the particles, at each end of each axis
 STATISTICS_SAMPLE = 50_000
@@ -31,7 +32,7 @@ class Exposure:
     brightest: float
     """The highest AO, strays aside."""
     radius_in_pixels: float
-    """Of the median particle. Under 1, results are grainy."""
+    """Of the median particle."""
 
     def factors(self, intensity: float, brightest: float | None = None) -> Floats:
         """(n,) what to multiply colours by. The frames of a trajectory share one `brightest`."""
@@ -78,6 +79,13 @@ def expose(
         rest = expose(positions[strays], radii[strays], settings, portion(progress, 0.9, 1))
         ao[strays], bent_normals[strays] = rest.ao, rest.bent_normals
     return Exposure(ao, bent_normals, body.brightest, body.radius_in_pixels)
+
+
+def grain_warning(exposure: Exposure, settings: ShadingSettings) -> list[str]:
+    if exposure.radius_in_pixels >= GRAINY_RADIUS:
+        return []
+    remedy = "Use a larger radius" if settings.resolution == "auto" else "Set the resolution to auto"
+    return [f"Particles are smaller than the buffer's pixels, so their shading is grainy. {remedy}."]
 
 
 def find_strays(positions: Floats, radii: Floats) -> Bools:

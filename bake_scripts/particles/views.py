@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maps.vectors import Floats, Ints, length, unit
-from .culling import unhidden
+from .culling import BATCH, project, unhidden
 from .discs import draw_discs
-
-LARGER_IN_FRONT = 1e-3  # of the radius: settles a tie in depth, as between a particle and one inside it
 
 
 @dataclass(frozen=True)
@@ -40,10 +38,12 @@ class Stage:
 class View:
     camera: Floats
     """(3, 5) from a stage's points to column, row and depth."""
+    buffer: Ints
+    """(rows, columns) the rank of the disc on top; len(drawn) for the background."""
     ranks: Ints
-    """(rows, columns) the index into `drawn` of the disc on top; len(drawn) for the background."""
+    """Of the drawn points; 0 is the nearest."""
     drawn: Ints
-    """Indices of the stage's points, nearest first."""
+    """Indices of the stage's points that were not culled, in order."""
     depths: Floats
     """Of the drawn points."""
 
@@ -64,17 +64,28 @@ def look(stage: Stage, axes: Floats) -> View:
     """Draw each particle as a flat disc at the depth of its centre."""
     largest = stage.points[3, -1]
     half = np.ceil(np.abs(axes[:2]) @ stage.half_size + 2 + largest / 4).astype(int)
-    camera = np.c_[axes, (0, 0, -LARGER_IN_FRONT), (*(half - 0.5), 0)].astype(np.float32)
+    camera = np.c_[axes, np.zeros(3), (*(half - 0.5), 0)].astype(np.float32)
     shape = (int(2 * half[1]), int(2 * half[0]))
 
     chosen = unhidden(stage.points, camera, shape)
     if not len(chosen):
-        return View(camera, np.zeros(shape, np.uint8), chosen, np.empty(0, np.float32))
-    points = stage.points.take(chosen, axis=1)
-    x, y, depths = camera @ points
-    nearest_first = np.argsort(depths)
-    ranks = np.empty(len(chosen), np.min_scalar_type(len(chosen)))
-    ranks[nearest_first] = np.arange(len(chosen), dtype=ranks.dtype)
-    return View(
-        camera, draw_discs(x, y, points[3], ranks, shape), chosen[nearest_first], depths[nearest_first]
-    )
+        return View(camera, np.zeros(shape, np.uint8), chosen, chosen, np.empty(0, np.float32))
+    x, y, depths, radii = np.empty((4, len(chosen)), np.float32)
+    for start in range(0, len(chosen), BATCH):
+        batch = slice(start, start + BATCH)
+        points = stage.points.take(chosen[batch], axis=1)
+        x[batch], y[batch], depths[batch] = project(camera, points)
+        radii[batch] = points[3]
+    return View(camera, *draw_nearest(x, y, depths, radii, shape), chosen, depths)
+
+
+def draw_nearest(
+    x: Floats, y: Floats, depths: Floats, radii: Floats, shape: tuple[int, int]
+) -> tuple[Ints, Ints]:
+    """The rank of the nearest disc at each pixel, and each disc's rank. The larger disc wins a tie."""
+    far = depths.max()
+    nearness = ((far - depths) * (0xFFFF / max(far - depths.min(), 1))).astype(np.uint16)
+    ranks = np.empty(len(depths), np.min_scalar_type(len(depths)))
+    farthest_first = np.argsort(nearness, kind="stable")  # a radix sort, for 16 bits
+    ranks[farthest_first] = np.arange(len(depths), dtype=ranks.dtype)[::-1]
+    return draw_discs(x, y, radii, ranks, shape), ranks
