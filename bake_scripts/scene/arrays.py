@@ -23,12 +23,17 @@ def read_positions(mesh: bpy.types.Mesh) -> Floats:
     return read(mesh.attributes["position"].data, "vector", 3)
 
 
+def read_corner_vertices(mesh: bpy.types.Mesh) -> Ints:
+    """The vertex index of every face corner."""
+    if not mesh.loops:
+        return np.empty(0, np.int32)
+    return read(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
+
+
 def read_triangles(mesh: bpy.types.Mesh) -> tuple[Ints, Ints]:
     """The vertex and face-corner indices of every triangle, each (triangles, 3)."""
     corners = read(mesh.loop_triangles, "loops", 3, np.int32)
-    if not len(corners):
-        return corners, corners
-    return read(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)[corners], corners
+    return read_corner_vertices(mesh)[corners], corners
 
 
 def read_material_slots(mesh: bpy.types.Mesh) -> Ints:
@@ -114,10 +119,22 @@ def new_mesh(positions: Floats, corner_vertices: Ints, sides: Ints | None = None
         mesh.vertices.add(len(positions))
         mesh.loops.add(len(corner_vertices))
         mesh.polygons.add(len(starts))
-        mesh.attributes["position"].data.foreach_set("vector", positions.astype(np.float32).ravel())
+        write_positions(mesh, positions)
         mesh.attributes[".corner_vert"].data.foreach_set("value", corner_vertices)
         mesh.polygons.foreach_set("loop_start", starts.astype(np.int32))
     return mesh
+
+
+def write_positions(mesh: bpy.types.Mesh, positions: Floats) -> None:
+    if mesh.vertices:
+        mesh.attributes["position"].data.foreach_set("vector", positions.astype(np.float32).ravel())
+        mesh.update_tag()
+
+
+def write_vectors(mesh: bpy.types.Mesh, name: str, domain: str, vectors: Floats) -> None:
+    """Add a vector attribute from (n, 3)."""
+    attribute = mesh.attributes.new(name, "FLOAT_VECTOR", domain)
+    attribute.data.foreach_set("vector", vectors.astype(np.float32).ravel())
 
 
 def write_uvs(mesh: bpy.types.Mesh, layer: str, uvs: Floats) -> None:

@@ -7,6 +7,8 @@ import bpy
 from ..maps.record import MapRecord
 
 PROPERTY = "directional_ao"
+SOURCE = "directional_ao_source"
+"""On a baked copy: the object that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,27 @@ def stored_maps(obj: bpy.types.Object) -> list[StoredMap]:
             fingerprint=entry["fingerprint"],
             baked_copy=entry.get("baked_copy"),
         )
-        for entry in obj.get(PROPERTY, {}).values()
+        for entry in _keeper(obj).get(PROPERTY, {}).values()
     ]
     return [stored for stored in maps if stored.image or stored.record.target != "texture"]
 
 
 def store_maps(obj: bpy.types.Object, maps: list[StoredMap]) -> None:
     """Replace what the object remembers."""
-    obj[PROPERTY] = {str(index): _entry(stored) for index, stored in enumerate(maps)}
+    _keeper(obj)[PROPERTY] = {str(index): _entry(stored) for index, stored in enumerate(maps)}
     obj.update_tag()
+
+
+def is_linked(block: bpy.types.ID) -> bool:
+    """Whether changes to it would be lost on saving."""
+    return bool(block.library or block.override_library)
+
+
+def _keeper(obj: bpy.types.Object) -> bpy.types.Object:
+    """A linked object cannot be written to, so its baked copy remembers for it."""
+    if is_linked(obj):
+        return next((copy for copy in bpy.data.objects if copy.get(SOURCE) == obj), obj)
+    return obj
 
 
 def _entry(stored: StoredMap) -> dict[str, object]:

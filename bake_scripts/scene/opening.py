@@ -1,0 +1,71 @@
+"""Opening model files, and choosing what to bake in them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+
+from ..errors import DiraoError
+from ..options import suggestion
+from .formats import MODEL_SUFFIXES, USD_SUFFIXES
+from .occluders import stand_ins
+from .quiet import quiet
+from .snapshot import may_have_faces, rendered_objects
+
+
+def open_model(path: Path, trust_scripts: bool = False) -> None:
+    """Replace the open file with a model. The user's preferences stay as they are."""
+    path = Path(path).absolute()
+    if path.suffix.lower() not in MODEL_SUFFIXES:
+        raise DiraoError(f'"{path.name}" is not a model. Use one of {", ".join(MODEL_SUFFIXES)}.')
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise DiraoError(f'Cannot read "{path}": {error.strerror}.') from error
+    try:
+        with quiet():
+            outcome = _open_blend(path, trust_scripts) if path.suffix.lower() == ".blend" else _import(path)
+    except RuntimeError as error:
+        raise DiraoError(f'Cannot read "{path.name}", which may be damaged: {last_line(error)}.') from error
+    if "FINISHED" not in outcome:
+        raise DiraoError(f'Cannot read "{path.name}", which may be damaged.')
+
+
+def last_line(error: Exception) -> str:
+    """The cause in an operator's error, which can hold a whole traceback."""
+    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
+    return lines[-1].removeprefix("Error: ").strip(". ") if lines else type(error).__name__
+
+
+def _open_blend(path: Path, trust_scripts: bool) -> set[str]:
+    outcome = bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=trust_scripts)
+    if bpy.context.object and bpy.context.object.mode == "EDIT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return set(outcome)
+
+
+def _import(path: Path) -> set[str]:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+    suffix = path.suffix.lower()
+    if suffix == ".obj":
+        return set(bpy.ops.wm.obj_import(filepath=str(path)))
+    if suffix in USD_SUFFIXES:
+        return set(bpy.ops.wm.usd_import(filepath=str(path)))
+    if suffix == ".fbx":
+        return set(bpy.ops.import_scene.fbx(filepath=str(path)))
+    return set(bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True))
+
+
+def choose_objects(names: Sequence[str] = ()) -> list[bpy.types.Object]:
+    """The named objects of the scene. With no names: what a render shows, less colliders and cages."""
+    known = bpy.context.scene.objects
+    for name in names:
+        if name not in known:
+            raise DiraoError(f'There is no object "{name}".{suggestion(name, known.keys())}')
+    if names:
+        return [known[name] for name in dict.fromkeys(names)]
+    skipped = stand_ins(known.keys())
+    objects = [obj for obj in rendered_objects() if may_have_faces(obj) and obj.name not in skipped]
+    if not objects:
+        raise DiraoError("There is no mesh to bake: a render of the scene would show none.")
+    return objects

@@ -1,0 +1,180 @@
+"""From objects and settings to a plan."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ..errors import DiraoError
+from ..files import UniqueNames
+from ..maps.encoding import Encoding
+from ..report import BakedObject
+from ..settings import BakeSettings
+from . import occluders
+from .arrays import read_part
+from .fingerprint import fingerprint, location
+from .new_layers import NewLayers, make_layers, reasons_for_copies, spread_faults, why_unwritable
+from .plan import MapPlan, Plan, Receiver, Shoot
+from .scratch import Scratch
+from .snapshot import Snapshot, take_snapshots
+from .stored import is_linked
+from .targets import Target, make_target
+from .texture_sets import NEW_LAYER, Member, TextureSet, group
+from .uvs.fitness import tiles_of, udim_numbers
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Every decision that needs no unwrapping."""
+
+    snapshots: dict[bpy.types.Object, Snapshot]
+    targets: list[Target]
+    sets: list[TextureSet]
+    copies: dict[Target, str]
+    """The targets that need a baked copy, and why."""
+    warnings: list[str]
+
+
+@contextmanager
+def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> Iterator[Plan]:
+    """The plan's meshes are removed when the block ends; nothing else in the file changes."""
+    with Scratch() as scratch:
+        found = survey(objects, settings, scratch)
+        layers = make_layers(
+            [each for each in found.sets if each.fault], found.copies, settings.size, scratch
+        )
+        names = UniqueNames()
+        maps = {
+            each: _plan_maps(each, names.claim(each.name), found, layers, settings) for each in found.sets
+        }
+        yield Plan(
+            shoots=_plan_shoots(maps, found, settings, scratch),
+            new_uvs={_key(target): uvs for target, uvs in layers.uvs.items()},
+            notes=notes(found),
+            warnings=found.warnings + layers.warnings,
+        )
+
+
+def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Survey:
+    objects = list(dict.fromkeys(objects))
+    if not objects:
+        raise DiraoError("There is nothing to bake. Select a mesh.")
+    snapshots = take_snapshots(occluders.candidates(objects, settings), scratch)
+    made = {obj: make_target(obj, snapshots[obj], scratch) for obj in objects}
+    targets = [target for target in made.values() if target and target.areas.any()]
+    baked = {target.obj for target in targets}
+    empty = [obj for obj in objects if obj not in baked]
+    if not targets:
+        raise DiraoError(f'"{empty[0].name}" has no faces to bake. Choose a mesh that has some.')
+    sets = spread_faults(group(targets, settings))
+    copies = reasons_for_copies(sets) if settings.target == "texture" else _copies_for_attributes(targets)
+    copies |= {target: why_unwritable(target) for target in targets if is_linked(target.obj)}
+    warnings = [f'"{obj.name}" has no faces, so it is left out.' for obj in empty if obj.type == "MESH"]
+    return Survey(snapshots, targets, sets, copies, warnings)
+
+
+def _copies_for_attributes(targets: list[Target]) -> dict[Target, str]:
+    reasons = {
+        target: why_unwritable(target)
+        or ("" if target.keeps_faces else "its modifiers add faces")
+        or ("other objects use its mesh" if target.obj.data.users - target.obj.data.use_fake_user > 1 else "")
+        for target in targets
+    }
+    return {target: reason for target, reason in reasons.items() if reason}
+
+
+def notes(found: Survey) -> list[str]:
+    return [
+        *(
+            f'"{each.name}" gets a new UV layer, "{NEW_LAYER}": {each.fault}.'
+            for each in found.sets
+            if each.fault
+        ),
+        *(f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()),
+    ]
+
+
+def space_of(texture_set: TextureSet, settings: BakeSettings) -> str:
+    if settings.space != "auto":
+        return settings.space
+    return "tangent" if any(member.target.deforms for member in texture_set.members) else "object"
+
+
+def _key(target: Target) -> str:
+    return f"uvs/{target.obj.name_full}"  # no map's name has a slash
+
+
+def _plan_maps(
+    texture_set: TextureSet, name: str, found: Survey, layers: NewLayers, settings: BakeSettings
+) -> list[MapPlan]:
+    encoding = Encoding(space_of(texture_set, settings), settings.axes, settings.flip_green)
+    layer = NEW_LAYER if texture_set.fault else texture_set.layer
+    by_tile: dict[int | None, list[Receiver]] = {}
+    for member in texture_set.members:
+        receiver = _receiver(member, layer, encoding, found, layers)
+        for tile, piece in _split_tiles(receiver, texture_set.udim).items():
+            by_tile.setdefault(tile, []).append(piece)
+    return [
+        MapPlan(name, by_tile[tile], encoding, layer, tile)
+        for tile in sorted(by_tile, key=lambda tile: tile or 0)
+    ]
+
+
+def _receiver(member: Member, layer: str, encoding: Encoding, found: Survey, layers: NewLayers) -> Receiver:
+    target, obj = member.target, member.target.obj
+    mesh = layers.meshes.get(target, target.mesh)
+    is_new = target in layers.uvs
+    baked = BakedObject(
+        name=obj.name,
+        library=obj.library.name if obj.library else "",
+        slots=member.slots,
+        fingerprint=fingerprint(obj, "" if is_new else layer, target.data),
+        new_uvs=_key(target) if is_new else "",
+        needs_copy=target in found.copies,
+        location=location(obj),
+    )
+    part = read_part(obj.name, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent")
+    return Receiver(part, mesh, baked)
+
+
+def _split_tiles(receiver: Receiver, udim: bool) -> dict[int | None, Receiver]:
+    """The receiver's triangles in each tile, shifted to 0-1. Without UDIM the map repeats."""
+    part = receiver.part
+    if part.uvs is None:
+        return {None: receiver}
+    tiles = tiles_of(part.uvs)
+    part = replace(part, uvs=part.uvs - tiles[:, None])
+    if not udim:
+        return {None: replace(receiver, part=part)}
+    numbers = udim_numbers(tiles)
+    columns = {name: getattr(part, name) for name in ("vertices", "corners", "normals", "uvs", "tangents")}
+    return {
+        number: replace(
+            receiver,
+            part=replace(part, **{k: v[numbers == number] for k, v in columns.items() if v is not None}),
+        )
+        for number in np.unique(numbers).tolist()
+    }
+
+
+def _plan_shoots(
+    maps: dict[TextureSet, list[MapPlan]], found: Survey, settings: BakeSettings, scratch: Scratch
+) -> list[Shoot]:
+    ground = [occluders.ground_plane([t.points for t in found.targets], scratch)] if settings.ground else []
+    groups: dict[object, list[TextureSet]] = {}
+    for each in maps:
+        targets = tuple(member.target for member in each.members)
+        level = occluders.detail_level(targets[0].obj.name)[1]
+        groups.setdefault(targets if settings.occluders == "self" else level, []).append(each)
+    shoots = []
+    for sets in groups.values():
+        baked = [member.target.obj for each in sets for member in each.members]
+        among = (
+            {obj: found.snapshots[obj] for obj in baked} if settings.occluders == "self" else found.snapshots
+        )
+        shoots.append(
+            Shoot(occluders.seen_by(baked, among) + ground, [plan for each in sets for plan in maps[each]])
+        )
+    return shoots

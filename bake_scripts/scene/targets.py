@@ -1,0 +1,85 @@
+"""The objects being baked, each with the one mesh that receives its map."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ..maps.vectors import Floats, Ints, length, transform_points
+from .arrays import read_corner_vertices, read_material_slots, read_positions, read_triangles
+from .scratch import Scratch
+from .snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    obj: bpy.types.Object
+    mesh: bpy.types.Mesh
+    """Private and evaluated, and perhaps shared with linked duplicates."""
+    matrix: Floats
+    data: bpy.types.ID | None
+    """The object's own data, or in Edit Mode an up-to-date copy of it."""
+
+    @cached_property
+    def triangles(self) -> tuple[Ints, Ints]:
+        """Vertex and face-corner indices, each (triangles, 3)."""
+        return read_triangles(self.mesh)
+
+    @cached_property
+    def slots(self) -> Ints:
+        """The material slot of each triangle."""
+        return read_material_slots(self.mesh)
+
+    @cached_property
+    def points(self) -> Floats:
+        """(vertices, 3) in world space."""
+        return transform_points(read_positions(self.mesh), self.matrix)
+
+    @cached_property
+    def areas(self) -> Floats:
+        """Of each triangle, in world space."""
+        a, b, c = (self.points[column] for column in self.triangles[0].T)
+        return length(np.cross(b - a, c - a)) / 2
+
+    @cached_property
+    def keeps_faces(self) -> bool:
+        """Whether the render shows the artist's own faces, corner for corner."""
+        return self.obj.type == "MESH" and have_same_faces(self.mesh, self.data)
+
+    @property
+    def deforms(self) -> bool:
+        keys = getattr(self.obj.data, "shape_keys", None)
+        return (
+            (keys is not None and len(keys.key_blocks) > 1)
+            or (self.obj.parent is not None and self.obj.parent_type == "ARMATURE")
+            or any(each.type in _DEFORMERS and each.show_render for each in self.obj.modifiers)
+        )
+
+
+_DEFORMERS = (
+    "ARMATURE",
+    "CLOTH",
+    "HOOK",
+    "MESH_CACHE",
+    "MESH_DEFORM",
+    "MESH_SEQUENCE_CACHE",
+    "SOFT_BODY",
+    "SURFACE_DEFORM",
+    "WAVE",
+)
+
+
+def have_same_faces(a: bpy.types.Mesh, b: bpy.types.Mesh) -> bool:
+    return len(a.polygons) == len(b.polygons) and np.array_equal(
+        read_corner_vertices(a), read_corner_vertices(b)
+    )
+
+
+def make_target(obj: bpy.types.Object, snapshot: Snapshot, scratch: Scratch) -> Target | None:
+    """None for an object that shows no faces."""
+    own = [shown for shown in snapshot.shown if not shown.instanced] or snapshot.shown
+    if not own:
+        return None
+    editing = obj.type == "MESH" and obj.data.is_editmode
+    return Target(obj, own[0].mesh, snapshot.matrix, scratch.add(obj.data.copy()) if editing else obj.data)

@@ -1,0 +1,146 @@
+"""Which faces share a map, and which of their UV layers it can be baked on."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import bpy
+import numpy as np
+
+from ..errors import DiraoError
+from ..maps.vectors import Bools
+from ..options import suggestion
+from ..settings import BakeSettings
+from .arrays import read_uvs
+from .materials import surface_nodes
+from .occluders import detail_level
+from .stored import PROPERTY
+from .targets import Target
+from .uvs.fitness import Layout, Verdict, judge, percent
+
+NEW_LAYER = "DirectionalAO"
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    target: Target
+    slots: tuple[int, ...] | None = None
+
+    @property
+    def chosen(self) -> Bools | slice:
+        """Picks its triangles from the target's."""
+        return slice(None) if self.slots is None else np.isin(self.target.slots, self.slots)
+
+
+@dataclass(frozen=True, eq=False)
+class TextureSet:
+    name: str
+    members: list[Member]
+    layer: str = ""
+    """Empty until one is found or made."""
+    udim: bool = False
+    fault: str = ""
+    """Why it needs a new layer."""
+
+
+def group(targets: list[Target], settings: BakeSettings) -> list[TextureSet]:
+    """The texture sets, each with the layer to bake on or with the reason that it has none."""
+    if settings.target != "texture":
+        return [TextureSet(target.obj.name, [Member(target)]) for target in targets]
+    if settings.texture_set in ("auto", "object"):
+        return [each for target in targets for each in _own_sets(target, settings)]
+    groups: dict[tuple[object, int], tuple[str, list[Member]]] = {}
+    for target in targets:
+        level = detail_level(target.obj.name)[1]
+        if settings.texture_set == "atlas":
+            shares = [(None, f"{min(each.obj.name for each in targets)}_atlas", Member(target))]
+        else:
+            shares = [
+                (m or target, (m or target.obj).name, member) for m, member in _by_material(target).items()
+            ]
+        for key, name, member in shares:
+            groups.setdefault((key, level), (f"{name}_LOD{level}" if level else name, []))[1].append(member)
+    return [_choose_layer(name, members, settings) for name, members in groups.values()]
+
+
+def _own_sets(target: Target, settings: BakeSettings) -> list[TextureSet]:
+    name = target.obj.name
+    if settings.texture_set == "auto" and len(target.mesh.materials) > 1:
+        members = _by_material(target)
+        images = [_images(material) for material in members]
+        if len(members) > 1 and all(images) and not any(a & b for a, b in combinations(images, 2)):
+            sets = [_choose_layer(f"{name}_{m.name}", [member], settings) for m, member in members.items()]
+            # A layer of ours ignores the texture sets, and so does the one that is made if any is unfit.
+            if all(each.layer not in ("", NEW_LAYER) for each in sets):
+                return sets
+    return [_choose_layer(name, [Member(target)], settings)]
+
+
+def _by_material(target: Target) -> dict[bpy.types.Material | None, Member]:
+    materials = list(target.mesh.materials) or [None]
+    slots: dict[bpy.types.Material | None, list[int]] = {}
+    for slot in np.unique(target.slots).tolist():
+        slots.setdefault(materials[slot], []).append(slot)
+    return {
+        material: Member(target, tuple(used) if len(slots) > 1 else None) for material, used in slots.items()
+    }
+
+
+def _images(material: bpy.types.Material | None) -> set[bpy.types.Image]:
+    """The artist's own textures."""
+    images = (node.image for node in surface_nodes(material) if node.type == "TEX_IMAGE")
+    return {image for image in images if image and PROPERTY not in image}
+
+
+def _choose_layer(name: str, members: list[Member], settings: BakeSettings) -> TextureSet:
+    if settings.uv:
+        return _forced_layer(name, members, settings.uv)
+    faults = []
+    for layer in _common_layers(members):
+        verdict = judge_layer(members, layer)
+        if not verdict.fault:
+            return TextureSet(name, members, layer, verdict.udim)
+        faults.append(f'UV layer "{layer}" {verdict.fault}')
+    missing = "there is no UV layer" if len(members) == 1 else "its objects have no UV layer in common"
+    return TextureSet(name, members, fault=faults[0] if faults else missing)
+
+
+def _common_layers(members: list[Member]) -> list[str]:
+    """The render layer first, and ours last."""
+    layers = sorted(
+        members[0].target.mesh.uv_layers, key=lambda uv: (uv.name == NEW_LAYER, not uv.active_render)
+    )
+    return [uv.name for uv in layers if all(uv.name in member.target.mesh.uv_layers for member in members)]
+
+
+def _forced_layer(name: str, members: list[Member], layer: str) -> TextureSet:
+    for member in members:
+        known = member.target.mesh.uv_layers.keys()
+        if layer not in known:
+            way_out = suggestion(layer, known) or " Leave out --uv and a layer is found or made."
+            raise DiraoError(f'"{member.target.obj.name}" has no UV layer "{layer}".{way_out}')
+    verdict = judge_layer(members, layer, forced=True)
+    if verdict.outside:
+        raise DiraoError(
+            f'"{name}": {percent(verdict.outside)} of UV layer "{layer}" lies outside 0-1. '
+            "Leave out --uv and a new layer is made."
+        )
+    return TextureSet(name, members, layer, verdict.udim)
+
+
+def judge_layer(members: list[Member], layer: str, forced: bool = False) -> Verdict:
+    columns, first_vertex = [], 0
+    for member in members:
+        target, chosen = member.target, member.chosen
+        vertices, corners = target.triangles
+        uvs = read_uvs(target.mesh, layer)[corners[chosen]]
+        columns.append((uvs, target.areas[chosen], vertices[chosen] + first_vertex))
+        first_vertex += len(target.points)
+    uvs, areas, vertices = map(np.concatenate, zip(*columns, strict=True))
+    return judge(Layout(uvs, areas, vertices, _has_tiled_textures(members, layer)), forced)
+
+
+def _has_tiled_textures(members: list[Member], layer: str) -> bool | None:
+    meshes = {member.target.mesh for member in members if member.target.mesh.uv_layers[layer].active_render}
+    materials = {material for mesh in meshes for material in mesh.materials}
+    images = [image for material in materials for image in _images(material)]
+    return any(image.source == "TILED" for image in images) if images else None

@@ -1,0 +1,1 @@
+"""Judging and making UV layouts, in numpy alone."""
