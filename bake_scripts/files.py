@@ -30,6 +30,12 @@ class UniqueNames:
     def __init__(self) -> None:
         self._taken: set[str] = set()
 
+    def __contains__(self, name: str) -> bool:
+        return safe_name(name).casefold() in self._taken
+
+    def reserve(self, name: str) -> None:
+        self._taken.add(safe_name(name).casefold())
+
     def claim(self, name: str) -> str:
         unique = stem = safe_name(name)
         copies = 1
@@ -61,3 +67,9 @@ def whole_file(path: Path) -> Iterator[Path]:
         raise DiraoError(f'Cannot write "{path}": {error.strerror or error}.') from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """A path to store, which survives moving both together; absolute if it is on another Windows drive."""
+    path, folder = path.absolute(), folder.absolute()
+    return (Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path).as_posix()

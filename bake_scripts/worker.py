@@ -10,6 +10,7 @@ Messages travel in files: Windows cannot poll a pipe, and Blender prints to its 
 """
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -90,13 +91,16 @@ class Worker:
             raise (SettingsError if self._outcome.get("usage") else DiraoError)(self._outcome["error"])
         return self._outcome["result"]
 
-    def wait(self, progress: Progress = silent, time_limit: float = float("inf")) -> Any:
-        """Block until the result. Past the limit, in seconds, the worker is killed."""
+    def wait(
+        self, progress: Progress = silent, time_limit: float = math.inf, cancelled: Callable[[], bool] = bool
+    ) -> Any:
+        """Block until the result. Past the limit in seconds, or once cancelled, the worker is killed."""
         deadline = time.monotonic() + time_limit
         while not self.poll(progress):
-            if time.monotonic() > deadline:
+            late = time.monotonic() > deadline
+            if late or cancelled():
                 self._kill()
-                raise DiraoError(f"Stopped at the time limit of {time_limit:g} s.")
+                raise DiraoError(f"Stopped at the time limit of {time_limit:g} s." if late else "Cancelled.")
             time.sleep(POLL_SECONDS)
         return self.result()
 
@@ -122,10 +126,11 @@ class Worker:
         self.close()
 
     def _kill(self) -> None:
-        self._process.kill()
-        for process in (self._guard, self._process):
+        for process in (self._process, self._guard):
             process.kill()
-            process.communicate()
+        for process in (self._guard, self._process):
+            with process:  # closes its input and waits
+                pass
 
     def _new_replies(self) -> list[dict[str, Any]]:
         with (self.folder / REPLIES_FILE).open("rb") as file:

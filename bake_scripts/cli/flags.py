@@ -8,7 +8,7 @@ from ..options import Settings
 
 
 def add_flags(parser: argparse.ArgumentParser, settings: type[Settings], skip: Collection[str] = ()) -> None:
-    groups: dict[str, Any] = {"": parser}
+    groups: dict[Any, Any] = {group.title: group for group in parser._action_groups} | {"": parser}
     for name, option in settings.options().items():
         if name in skip:
             continue

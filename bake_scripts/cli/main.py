@@ -2,12 +2,17 @@
 
 import argparse
 import os
+import shutil
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
-from ..errors import DiraoError, SettingsError
+from ..errors import DiraoError, SettingsError, describe
+from ..version import VERSION
+from .progress_bar import say
 
 DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
@@ -24,6 +29,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="dirao", description="Bent normals and ambient occlusion.")
+    parser.add_argument("--version", action="version", version=f"dirao {VERSION}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -36,15 +42,25 @@ def main(argv: Sequence[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or DONE)
     except DiraoError as error:
-        print(f"dirao: {error}", file=sys.stderr)
+        say(f"dirao: {error}")
         return WRONG_USAGE if isinstance(error, SettingsError) else FAILED
+    except MemoryError as error:
+        say(f"dirao: {describe(error)}")
+        return FAILED
     except KeyboardInterrupt:
+        say("dirao: Interrupted.")
         return INTERRUPTED
 
 
 def run(argv: Sequence[str] | None = None) -> NoReturn:
     """Run as the whole process, and skip Blender's slow tidying of memory at exit."""
-    status = main(sys.argv[1:] if argv is None else argv)
+    try:
+        status = main(sys.argv[1:] if argv is None else argv)
+    except Exception:  # left to Blender, a script's error would end in status 0
+        traceback.print_exc()
+        status = FAILED
+    if "bpy" in sys.modules and (scratch := Path(sys.modules["bpy"].app.tempdir)).name.startswith("blender_"):
+        shutil.rmtree(scratch, ignore_errors=True)
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -21,11 +21,19 @@ def write(path: Path, pixels: NDArray[Any], texts: Mapping[str, str]) -> None:
 
 
 def read_texts(path: Path) -> dict[str, str]:
+    return {key: value for key, value in _header(path).items() if isinstance(value, str)}
+
+
+def read_size(path: Path) -> tuple[int, int]:
+    first, last = _header(path)["dataWindow"]
+    return int(last[0] - first[0]) + 1, int(last[1] - first[1]) + 1
+
+
+def _header(path: Path) -> dict[str, Any]:
     try:
-        header = _library().File(str(path), header_only=True).header()
+        return dict(_library().File(str(path), header_only=True).header())
     except RuntimeError as error:
         raise OSError("it is missing, damaged or not an EXR file") from error
-    return {key: value for key, value in header.items() if isinstance(value, str)}
 
 
 def _library() -> Any:

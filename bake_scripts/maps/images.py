@@ -3,6 +3,7 @@
 Blender's own writers divide a float image's RGB by its alpha, which ruins a bent normal.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,6 +61,13 @@ def write_image(path: Path, pixels: NDArray[Any], record: MapRecord | None = Non
         pixels = quantise(pixels / np.float32(white), usual.dtype)
     with whole_file(path) as partial:
         _CONTAINERS[usual.suffix].write(partial, pixels, {RECORD_KEY: record.to_json()} if record else {})
+
+
+def read_size(path: Path) -> tuple[int, int] | None:
+    """The width and height that a file's header claims; None if it is not one that we can read."""
+    with suppress(KeyError, OSError, DiraoError):
+        return _CONTAINERS[path.suffix.lower()].read_size(path)
+    return None
 
 
 def read_record(path: Path) -> MapRecord | None:

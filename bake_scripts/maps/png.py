@@ -50,6 +50,12 @@ def read_texts(path: Path) -> dict[str, str]:
     return texts
 
 
+def read_size(path: Path) -> tuple[int, int]:
+    with path.open("rb") as file:
+        start = file.read(24).ljust(24, b"\0")
+    return struct.unpack(">16xII", start) if start.startswith(SIGNATURE) else (0, 0)
+
+
 def _chunk(kind: bytes, data: bytes) -> bytes:
     return b"".join([len(data).to_bytes(4), kind, data, zlib.crc32(data, zlib.crc32(kind)).to_bytes(4)])
 

@@ -15,6 +15,7 @@ DIRECTORY = struct.Struct("<HHII")  # number of tags, then ours: tag, offset, si
 FOOTER = struct.Struct("<II18s")  # offsets of the extension and the directory, signature
 SIGNATURE = b"TRUEVISION-XFILE.\0"
 TRUE_COLOR, STRAIGHT_ALPHA = 2, 3
+IMAGE_TYPES = (1, 2, 3, 9, 10, 11)
 TEXTS_TAG = 0x0DA0
 BGRA = [2, 1, 0, 3]
 
@@ -42,3 +43,9 @@ def read_texts(path: Path) -> dict[str, str]:
         _, tag, start, size = DIRECTORY.unpack(file.read(DIRECTORY.size).ljust(DIRECTORY.size))
         file.seek(start)
         return json.loads(file.read(size)) if tag == TEXTS_TAG else {}
+
+
+def read_size(path: Path) -> tuple[int, int]:
+    with path.open("rb") as file:
+        kind, width, height, *_ = HEADER.unpack(file.read(HEADER.size).ljust(HEADER.size, b"\0"))
+    return (width, height) if kind in IMAGE_TYPES else (0, 0)

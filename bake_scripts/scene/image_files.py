@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
-import numpy as np
 
 from ..errors import DiraoError
+from ..maps.images import read_size
 from ..maps.vectors import Floats
 from ..settings import MAX_SIZE
+from .arrays import read_pixels
+from .bundled import bundled_module
 
 
 def read_image(path: Path) -> Floats:
@@ -18,17 +20,28 @@ def read_image(path: Path) -> Floats:
         width, height = image.size
         if not width:
             raise DiraoError(f'Cannot read "{path}": it is damaged, or not an image.')
-        if max(width, height) > MAX_SIZE:
-            raise DiraoError(f'"{path}" is {width}x{height}; the limit is {MAX_SIZE} pixels a side.')
-        pixels = np.empty((height, width, 4), np.float32)
-        image.pixels.foreach_get(pixels.ravel())
-    return pixels
+        _check_size(path, width, height)
+        return read_pixels(image)
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIZE:
+        raise DiraoError(f'"{path}" is {width}x{height}; the limit is {MAX_SIZE} pixels a side.')
+
+
+def _claimed_size(path: Path) -> tuple[int, int]:
+    """From the header alone: Blender decodes the whole image before it tells its size."""
+    if (size := read_size(path)) or not (library := bundled_module("OpenImageIO")):
+        return size or (0, 0)
+    spec = library.ImageBuf(str(path)).spec()
+    return spec.width, spec.height
 
 
 @contextmanager
 def _loaded(path: Path) -> Iterator[bpy.types.Image]:
     if not path.is_file():
         raise DiraoError(f'Cannot read "{path}": there is no such file.')
+    _check_size(path, *_claimed_size(path))
     try:
         image = bpy.data.images.load(str(path.resolve()))
     except RuntimeError as error:

@@ -1,0 +1,1 @@
+"""Baking many files: job files, worker processes, resuming and reports."""

@@ -1,0 +1,120 @@
+"""Bringing one asset's folder up to date. This machine and a farm's workers run the same code.
+
+Blender writes to a hidden folder beside the asset's. Files move in only once all of them are whole, so a
+failure leaves the last good result in place.
+"""
+
+import hashlib
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..errors import DiraoError, describe
+from ..files import PARTIAL_PREFIX, relative_path, require_writable
+from .asset import BAKED, UP_TO_DATE, Asset, Outcome
+from .receipt import Receipt, digest, locate, recipe
+
+Baker = Callable[[dict[str, Any], float], dict[str, Any]]
+"""Runs `baking.bake_file` with the given arguments, within a time limit."""
+
+
+def update_asset(asset: Asset, baker: Baker) -> Outcome:
+    start = time.monotonic()
+    try:
+        receipt, status = Receipt.read(asset.folder), UP_TO_DATE
+        if asset.force or asset.is_open or not receipt or not receipt.is_current(asset):
+            receipt, status = _rebuild(asset, receipt, baker), BAKED
+    except Exception as error:
+        return asset.failure(describe(error), time.monotonic() - start)
+    files = [name for name in receipt.outputs if not name.startswith(".")]
+    seconds = time.monotonic() - start
+    return Outcome(str(asset.source), str(asset.folder), status, seconds, files=files, **receipt.details)
+
+
+def sweep(assets: list[Asset]) -> None:
+    """Remove what a killed run left of these assets."""
+    prefixes = {_staging_prefix(asset.folder) for asset in assets}
+    for output in {asset.folder.parent for asset in assets}:
+        for staging in output.glob(f"{PARTIAL_PREFIX}*"):
+            if staging.name.rpartition("-")[0] in prefixes:
+                shutil.rmtree(staging, ignore_errors=True)
+    for asset in assets:
+        with suppress(OSError):
+            for partial in asset.folder.glob(f"{PARTIAL_PREFIX}*"):
+                partial.unlink()
+
+
+def _rebuild(asset: Asset, old: Receipt | None, baker: Baker) -> Receipt:
+    source = relative_path(asset.source, asset.folder)
+    inputs = {source: digest(asset.source)}  # first, so that a save during the bake counts as a change
+    with _staging(asset.folder) as staging:
+        arguments = {
+            "source": str(asset.source),
+            "folder": str(staging),
+            "values": asset.settings.to_mapping(),
+            "names": asset.objects,
+            "trust_scripts": asset.trust_scripts,
+            "thumbnail": asset.thumbnail,
+            "is_open": asset.is_open,
+        }
+        details = baker(arguments, asset.settings.time_limit or float("inf"))
+        made = sorted(path for path in staging.rglob("*") if path.is_file())
+        outputs = {path.relative_to(staging).as_posix(): digest(path) for path in made}
+        if any(baked["path"] not in (None, *outputs) for baked in details["maps"]):
+            raise DiraoError(f'Another run is writing to "{asset.folder}" as well.')
+        for path, content in details.pop("references").items():
+            if (name := relative_path(Path(path), asset.folder)) not in outputs:  # it may show its own map
+                inputs.setdefault(name, content)
+        receipt = Receipt(source, "" if asset.is_open else recipe(asset), inputs, outputs, details)
+        _publish(asset, staging, receipt, old.outputs if old else {})
+    return receipt
+
+
+def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, str]) -> None:
+    folder = asset.folder
+    inputs = {*asset.inputs_inside, *(locate(folder, name).resolve() for name in receipt.inputs)}
+    for name in receipt.outputs:
+        is_ours = name in previous or "dirao" in Path(name).name
+        if (folder / name).resolve() in inputs or ((folder / name).exists() and not is_ours):
+            raise DiraoError(
+                f'"{folder / name}" is in the way, and is left alone. Use another output folder.'
+            )
+
+    Receipt(receipt.source, outputs=receipt.outputs | previous).write(folder)
+    for name, content in receipt.outputs.items():
+        found = digest(folder / name)
+        if found == content:
+            continue  # an engine imports again whatever has a new date
+        if found and found != previous.get(name, found):
+            kept = (folder / name).replace(folder / f"{name}.{found[:8]}.bak")
+            receipt.details["warnings"].append(
+                f'"{name}" had been edited; that version is now "{kept.name}".'
+            )
+        require_writable((folder / name).parent)
+        with (staging / name).open("r+b") as file:
+            os.fsync(file.fileno())
+        (staging / name).replace(folder / name)
+    for name in previous.keys() - receipt.outputs.keys():
+        if digest(folder / name) == previous[name] != "" and (folder / name).resolve() not in inputs:
+            (folder / name).unlink()
+    receipt.write(folder)
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """As deep as the asset's folder, so that relative paths in a written model stay right."""
+    staging = folder.with_name(f"{_staging_prefix(folder)}-{uuid.uuid4().hex[:8]}")
+    require_writable(staging)
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _staging_prefix(folder: Path) -> str:
+    return f"{PARTIAL_PREFIX}{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:8]}"
