@@ -16,7 +16,7 @@ DIST = ROOT / "dist"
 EXTENSION_TOOL = Path(bpy.utils.system_resource("SCRIPTS")) / "addons_core/bl_pkg/cli/blender_ext.py"
 
 PYTHONS = ("3.11", "3.13")
-LIBRARIES = ("OpenEXR", "chemfiles", "tqdm")  # Blender has numpy
+LIBRARIES = ("OpenEXR", "chemfiles", "plyfile", "tqdm")  # Blender has numpy
 PLATFORMS = {
     # Blender's name: the wheel tags that the oldest system it supports accepts, and any further library
     "linux-x64": (["manylinux_2_28_x86_64", "manylinux2014_x86_64"], []),
