@@ -78,7 +78,7 @@ def take_snapshots(
     `doubles` are evaluated in place of their objects.
     """
     for obj in objects:
-        _require_few_triangles(obj.name, _expected_triangles(obj))
+        require_few_triangles(obj.name, _expected_triangles(obj))
     with Scratch() as private:
         subjects = {
             (doubles or {}).get(obj) or (make_double(obj, private) if _needs_double(obj) else obj): obj
@@ -146,7 +146,7 @@ def _expected_triangles(obj: bpy.types.Object) -> int:
     return triangles
 
 
-def _require_few_triangles(name: str, triangles: int) -> None:
+def require_few_triangles(name: str, triangles: int) -> None:
     if triangles > MAX_TRIANGLES:
         raise DiraoError(
             f'"{name}" brings the scene to {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}. '
@@ -162,7 +162,7 @@ def _require_sound(snapshots: dict[bpy.types.Object, Snapshot]) -> None:
     triangles = 0
     for mesh, name in {shown.mesh: shown.name for shown in reversed(every)}.items():
         triangles += count_triangles(mesh)
-        _require_few_triangles(name, triangles)
+        require_few_triangles(name, triangles)
         finite = np.isfinite(read_positions(mesh))
         if not finite.all():
             count = np.count_nonzero(~finite.all(axis=1))

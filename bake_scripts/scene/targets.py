@@ -8,6 +8,7 @@ import numpy as np
 
 from ..maps.vectors import Floats, Ints, length, transform_points
 from .arrays import read_corner_vertices, read_material_slots, read_positions, read_triangles
+from .instances import join_instances
 from .scratch import Scratch
 from .snapshot import Snapshot
 
@@ -77,9 +78,12 @@ def have_same_faces(a: bpy.types.Mesh, b: bpy.types.Mesh) -> bool:
 
 
 def make_target(obj: bpy.types.Object, snapshot: Snapshot, scratch: Scratch) -> Target | None:
-    """None for an object that shows no faces."""
-    own = [shown for shown in snapshot.shown if not shown.instanced] or snapshot.shown
-    if not own:
+    """Its own faces or, if it has none, its instances joined. None for an object that shows neither."""
+    shown = [each for each in snapshot.shown if not each.instanced] or snapshot.shown
+    if not shown:
         return None
+    mesh, matrices = shown[0].mesh, shown[0].matrices
+    if len(shown) > 1 or len(matrices) > 1 or not np.allclose(matrices[0], snapshot.matrix):
+        mesh = scratch.add(join_instances(obj.name, shown, snapshot.matrix))
     editing = obj.type == "MESH" and obj.data.is_editmode
-    return Target(obj, own[0].mesh, snapshot.matrix, scratch.add(obj.data.copy()) if editing else obj.data)
+    return Target(obj, mesh, snapshot.matrix, scratch.add(obj.data.copy()) if editing else obj.data)

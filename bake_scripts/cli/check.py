@@ -1,0 +1,77 @@
+"""`dirao check`: what a bake would do, and what is wrong with the input."""
+
+import argparse
+import dataclasses
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..batch.inputs import find_models
+from ..errors import DiraoError, SettingsError
+from ..settings import BakeSettings
+from .flags import add_flags, given_options
+from .progress_bar import printable, say
+
+if TYPE_CHECKING:
+    from ..scene.check import Findings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        metavar="INPUT",
+        help="Models, folders or patterns. Inside Blender, none means the open file",
+    )
+    parser.add_argument(
+        "--object",
+        action="append",
+        default=[],
+        dest="objects",
+        metavar="NAME",
+        help="Check only this; may be repeated",
+    )
+    parser.add_argument("--json", action="store_true", help="Print the findings as JSON, and nothing else")
+    parser.add_argument(
+        "--trust-scripts", action="store_true", help="Run the scripts and drivers in a .blend"
+    )
+    add_flags(parser, BakeSettings)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = BakeSettings.from_mapping(given_options(arguments, BakeSettings))
+    if not arguments.inputs and "bpy" not in sys.modules:
+        raise SettingsError("Give a model, a folder or a pattern.")
+    paths: list[Path | None] = [*find_models(arguments.inputs, Path())] or [None]
+    results = []
+    for path in paths:
+        source = str(path or "the open file")
+        try:
+            findings = _check_file(path, arguments, settings)
+        except DiraoError as error:
+            say(f"dirao: {source}: {error}")
+            results.append({"source": source, "error": str(error)})
+            continue
+        results.append({"source": source, "error": "", **dataclasses.asdict(findings)})
+        if not arguments.json:
+            _print(source, findings)
+    if arguments.json:
+        print(json.dumps({"assets": results}, indent=1))
+    return int(any(result["error"] for result in results))
+
+
+def _check_file(path: Path | None, arguments: argparse.Namespace, settings: BakeSettings) -> "Findings":
+    from ..scene.check import check
+    from ..scene.opening import choose_objects, open_model
+
+    if path:
+        open_model(path, arguments.trust_scripts)
+    return check(choose_objects(arguments.objects), settings)
+
+
+def _print(source: str, findings: "Findings") -> None:
+    print(printable(f"{source}: {findings.headline}"))
+    for kind, lines in (("map", findings.maps), ("note", findings.notes), ("warning", findings.warnings)):
+        for line in lines:
+            print(printable(f"  {kind}: {line}"))

@@ -1,0 +1,126 @@
+"""Writing the open model, with what a bake added to it, beside its maps."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+
+from ..errors import DiraoError
+from ..files import PARTIAL_PREFIX, require_writable, safe_name
+from .formats import USD_SUFFIXES
+from .opening import last_line
+from .quiet import quiet
+from .stored import PROPERTY, SOURCE, stored_maps
+from .targets import have_same_faces
+
+
+def write_model(source: Path, folder: Path) -> Path:
+    """Write `<folder>/<stem>_dirao` in the source's format, or as GLB where OBJ cannot hold the result.
+
+    Call it after `apply_report`. An imported model is changed for its exporter; a .blend is not.
+    """
+    suffix = source.suffix.lower()
+    if suffix == ".obj" and not _fits_obj():
+        suffix = ".glb"
+    path = folder.absolute() / f"{safe_name(source.stem)}_dirao{suffix}"
+    require_writable(folder)
+    try:
+        with quiet():
+            if suffix == ".blend":
+                _save_blend(path)
+            else:
+                _export_whole(path)
+    except (RuntimeError, OSError) as error:
+        raise DiraoError(f'Cannot write "{path}": {last_line(error)}.') from error
+    return path
+
+
+def _fits_obj() -> bool:
+    """It has one UV layer, and no alpha for vertices."""
+    stored = [(obj, each) for obj in bpy.context.scene.objects for each in stored_maps(obj)]
+    return all(each.image and len((each.baked_copy or obj).data.uv_layers) == 1 for obj, each in stored)
+
+
+def _save_blend(path: Path) -> None:
+    """Blender itself writes it whole or not at all. The maps are linked so that the folder can move."""
+    ours = {image: image.filepath_raw for image in bpy.data.images if PROPERTY in image and not image.library}
+    try:
+        for image, original in ours.items():
+            if Path(original).parent == path.parent:
+                image.filepath_raw = _beside(path, Path(original))
+        path.unlink(missing_ok=True)  # or it would stay behind as a .blend1
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=True)
+    finally:
+        for image, original in ours.items():
+            image.filepath_raw = original
+
+
+def _beside(blend: Path, image: Path) -> str:
+    """The path that saving turns into one beside the new file."""
+    if bpy.data.filepath and Path(bpy.data.filepath).drive == blend.drive:
+        return str(bpy.path.relpath(str(image)))
+    return f"//{image.name}"
+
+
+def _export_whole(path: Path) -> None:
+    _put_copies_in_place()
+    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as name:
+        partial = Path(name, path.name)
+        _export(partial)
+        files = [file for file in Path(name).rglob("*") if file.is_file() and file != partial]
+        for file in [*files, partial]:  # the model comes last, so it never lacks a part
+            final = path.parent / file.relative_to(name)
+            final.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(final)
+
+
+def _put_copies_in_place() -> None:
+    for copy in [obj for obj in bpy.context.scene.objects if obj.get(SOURCE)]:
+        obj = copy[SOURCE]
+        if obj.type != "MESH":
+            obj.instance_type = "NONE"
+            copy.hide_render = False
+            copy.hide_set(False)
+            continue
+        if not have_same_faces(obj.data, copy.data):
+            for modifier in [each for each in obj.modifiers if each.name not in copy.modifiers]:
+                obj.modifiers.remove(modifier)
+        obj.data = copy.data
+        bpy.data.objects.remove(copy)
+
+
+def _export(path: Path) -> None:
+    suffix, animated = path.suffix, bool(bpy.data.actions)
+    if suffix == ".obj":
+        _call(bpy.ops.wm.obj_export, path, path_mode="ABSOLUTE", export_colors=True)
+    elif suffix == ".fbx":
+        options = {"path_mode": "COPY", "embed_textures": True, "colors_type": "LINEAR"}
+        _call(bpy.ops.export_scene.fbx, path, add_leaf_bones=False, bake_anim=animated, **options)
+    elif suffix in USD_SUFFIXES:
+        inside = suffix == ".usdz" or any(image.packed_file for image in bpy.data.images)
+        options = {"export_textures_mode": "NEW" if inside else "KEEP", "export_textures": inside}
+        _call(
+            bpy.ops.wm.usd_export,
+            path,
+            export_animation=animated,
+            relative_paths=inside,
+            export_custom_properties=False,
+            **options,
+        )
+    else:
+        _call(
+            bpy.ops.export_scene.gltf,
+            path,
+            export_format="GLB" if suffix == ".glb" else "GLTF_SEPARATE",
+            export_texture_dir=f"{path.stem}_textures",
+            export_cameras=True,
+            export_lights=True,
+            export_force_sampling=False,
+        )
+
+
+def _call(exporter: Any, path: Path, **options: Any) -> None:
+    """With the options that this version of Blender has."""
+    known = exporter.get_rna_type().properties
+    exporter(filepath=str(path), **{name: value for name, value in options.items() if name in known})
