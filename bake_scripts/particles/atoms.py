@@ -1,6 +1,7 @@
 """Reading molecules and simulations, with chemfiles."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,7 +37,6 @@ class AtomFile:
         self._dump_columns: list[str] = []
         with open_text(path) as lines, (scratch / "atoms").open("w", encoding="utf-8", newline="\n") as copy:
             copy.writelines(self._tidied(lines))
-        chemfiles.set_warnings_callback(lambda message: None)  # it warns of every record that it skips
         with _plain_errors():
             self._trajectory = chemfiles.Trajectory(copy.name, "r", file_format)
 
@@ -93,6 +93,10 @@ class AtomFile:
             elif previous.startswith("ITEM: NUMBER OF ATOMS") and line.strip().isdecimal():
                 require_within_limit(int(line))
             yield (previous := line)
+        if previous and not previous.endswith("\n"):
+            raise DiraoError(
+                "Its last line has no end, so it seems cut short. If it is whole, add a line break."
+            )
 
 
 def _tidied_xyz(lines: Iterator[str]) -> Iterator[str]:
@@ -141,7 +145,8 @@ def _pdb_symbol(line: str) -> str:
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):  # of every unusual residue, and of each error
+            yield
     except chemfiles.ChemfilesError as error:  # which is no Exception
         raise DiraoError(f"It is damaged or cut short: {' '.join(str(error).split())[:200]}.") from None
 

@@ -114,7 +114,7 @@ def _read_ply(path: Path, scratch: Path) -> Cloud:
         for count in re.findall(rb"element\s+\w+\s+(\d+)", header):
             require_within_limit(int(count))
         # plyfile takes only ASCII, but comments hold file names in any script.
-        copy.write(header.decode("ascii", "ignore").lstrip().encode() + end + body)
+        copy.write(re.sub(rb"[\x80-\xff]|[ \t]+(?=[\r\n])", b"", header).lstrip() + end + body.lstrip(b" \t"))
         shutil.copyfileobj(source, copy)
     try:
         ply = PlyData.read(copy.name)

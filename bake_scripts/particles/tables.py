@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import DiraoError
 from ..options import read_number
@@ -20,6 +22,7 @@ from .text import open_text
 MAX_PREAMBLE = 100
 SHORTEST_ROW = len("0 0 0\n")
 _EMPTY_CELLS = ' \t\r\n,;"'
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])[,;\t]")
 _NAME_THEM = "Name them with --columns, as in --columns id,x,y,z,radius."
 
 
@@ -43,20 +46,35 @@ def read_table(path: Path, given_names: str) -> Cloud:
     # Every column is listed, so that numpy notices a row that is too short or too long.
     kinds = ["U16" if name == "species" else "f8" if name in MEANINGFUL else "U1" for name in names]
     kinds += ["U1"] * (len(first_row) - len(kinds))
-    rows = (row for row in islice(_rows(path), start, None) if not row.lstrip().startswith("#"))
-    if separator != "," and "." not in head[start]:
-        rows = (row.replace(",", ".") for row in rows)
-    try:
-        table = np.loadtxt(rows, [("", kind) for kind in kinds], delimiter=separator, quotechar='"', ndmin=1)
-    except ValueError as error:
-        reason = str(error).split(";")[0].rstrip(".").replace("the dtype passed requires", "it should have")
-        raise DiraoError(f"A row of its table is damaged or cut short: {reason}.") from None
+    decimal_commas = separator != "," and "." not in head[start]
+    table = _load(islice(_rows(path), start, None), kinds, separator, decimal_commas)
     if start and head[start - 1].strip().isdecimal() and len(table) < int(head[start - 1]):
         raise DiraoError(f"It announces {int(head[start - 1]):,} points, but is cut short at {len(table):,}.")
     cloud = cloud_from_columns({name: table[f"f{index}"] for index, name in enumerate(names) if name})
     if not named and len(list(filter(None, names))) < len(list(filter(None, first_row))):
         return replace(cloud, notes=[f"Columns with no name were left out. {_NAME_THEM}"])
     return cloud
+
+
+def _load(rows: Iterator[str], kinds: list[str], separator: str | None, decimal_commas: bool) -> NDArray[Any]:
+    row = ""
+
+    def data_rows() -> Iterator[str]:
+        nonlocal row
+        for row in rows:
+            if _SPREADSHEET_ERROR.match(row):
+                raise ValueError
+            if not row.lstrip().startswith("#"):
+                yield row.replace(",", ".") if decimal_commas else row
+
+    try:
+        fields = [("", kind) for kind in kinds]
+        return np.loadtxt(data_rows(), fields, delimiter=separator, quotechar='"', ndmin=1)
+    except ValueError:
+        raise DiraoError(
+            f'The row "{row.strip()[:80]}" is damaged or cut short. '
+            f"It should have {len(kinds)} columns, with plain numbers such as -1234.5."
+        ) from None
 
 
 def _rows(path: Path) -> Iterator[str]:

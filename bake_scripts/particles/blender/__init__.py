@@ -1,0 +1,1 @@
+"""Shading the particles of Blender objects."""

@@ -1,0 +1,102 @@
+"""The geometry nodes that read generated particles, and that hand results back to them."""
+
+from typing import Any
+
+import bpy
+
+from .attributes import COLOR, FACTOR, RADIUS, SAMPLED
+
+INSTANCE, ORIGIN = "dirao_instance", "dirao_origin"
+RESULTS_NODE = "Results"
+VERTICES, POINTS, INSTANCES = "Mesh", "Point Cloud", "Instances"
+
+
+class Graph:
+    """A new modifier node group, built from left to right."""
+
+    def __init__(self, name: str) -> None:
+        self.tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
+        for side in ("INPUT", "OUTPUT"):
+            self.tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+
+    def add(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Any:
+        """The outputs of a new node. `inputs` maps names or indices to sockets or values."""
+        place = len(self.tree.nodes)
+        node = self.tree.nodes.new(kind if "Node" in kind else f"GeometryNode{kind}")
+        node.location = (200 * (place // 2), -260 * (place % 2))
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for key, value in (inputs or {}).items():
+            if isinstance(value, bpy.types.NodeSocket):
+                self.tree.links.new(value, node.inputs[key])
+            else:
+                node.inputs[key].default_value = value
+        return node.outputs
+
+    def read(self, name: str, data_type: str) -> Any:
+        return self.add("InputNamedAttribute", {"Name": name}, data_type=data_type)["Attribute"]
+
+    def store(self, geometry: Any, name: str, value: Any, data_type: str, domain: str) -> Any:
+        inputs = {"Geometry": geometry, "Name": name, "Value": value}
+        return self.add("StoreNamedAttribute", inputs, data_type=data_type, domain=domain)[0]
+
+    def finish(self, geometry: Any) -> bpy.types.NodeTree:
+        self.add("NodeGroupOutput", {0: geometry})
+        return self.tree
+
+
+def probe_tree(obj: bpy.types.Object, component: str) -> bpy.types.NodeTree:
+    """Turns a component of an object's evaluated geometry into a mesh, which Python can read in bulk.
+
+    Points become vertices. An instance becomes the corners of its bounding boxes, marked with its index.
+    """
+    graph = Graph("dirao")
+    geometry = graph.add("ObjectInfo", {"Object": obj})["Geometry"]
+    geometry = graph.add("SeparateComponents", {0: geometry})[component]
+    if component == POINTS:
+        geometry = graph.store(geometry, RADIUS, graph.add("InputRadius")[0], "FLOAT", "POINT")
+        geometry = graph.add("PointsToVertices", {0: geometry})[0]
+    elif component == INSTANCES:
+        geometry = graph.store(geometry, INSTANCE, graph.add("InputIndex")[0], "INT", "INSTANCE")
+        geometry = graph.store(geometry, ORIGIN, graph.add("InputPosition")[0], "FLOAT_VECTOR", "INSTANCE")
+        geometry = graph.add("RealizeInstances", {0: graph.add("BoundBox", {0: geometry})[0]})[0]
+    return graph.finish(geometry)
+
+
+def transfer_tree(name: str, results: bpy.types.Object, color_names: dict[str, str]) -> bpy.types.NodeTree:
+    """Gives each particle the attributes of the nearest vertex of `results`.
+
+    `color_names` has a key for each shaded component, and the name of the attribute that it is colored by.
+    Going by place, not by index, keeps the result right where a render has more points than the viewport.
+    """
+    graph = Graph(name)
+    components = graph.add("SeparateComponents", {0: graph.add("NodeGroupInput")[0]})
+    shaded = graph.add("ObjectInfo", {"Object": results}, name=RESULTS_NODE)["Geometry"]
+    nearest = graph.add("SampleNearest", {0: shaded})[0]
+    values = {}
+    for attribute, kind in SAMPLED.items():
+        inputs = {"Geometry": shaded, "Value": graph.read(attribute, kind), "Index": nearest}
+        values[attribute] = graph.add("SampleIndex", inputs, data_type=kind)[0]
+
+    branches = {socket.name: socket for socket in components if socket.enabled}
+    for component, color_name in color_names.items():
+        domain = "INSTANCE" if component == INSTANCES else "POINT"
+        for attribute, value in values.items():
+            if attribute == COLOR and color_name:  # stays live, so that recoloring needs no new shading
+                inputs = {0: graph.read(color_name, "FLOAT_COLOR"), "Scale": graph.read(FACTOR, "FLOAT")}
+                value = graph.add("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
+            branches[component] = graph.store(
+                branches[component], attribute, value, SAMPLED[attribute], domain
+            )
+    joined = graph.add("JoinGeometry")[0]
+    for branch in branches.values():
+        graph.tree.links.new(branch, joined.node.inputs[0])
+    return graph.finish(joined)
+
+
+def spheres_tree(name: str, material: bpy.types.Material) -> bpy.types.NodeTree:
+    """Turns shaded vertices into points, which render as spheres."""
+    graph = Graph(name)
+    inputs = {"Mesh": graph.add("NodeGroupInput")[0], "Radius": graph.read(RADIUS, "FLOAT")}
+    points = graph.add("MeshToPoints", inputs)[0]
+    return graph.finish(graph.add("SetMaterial", {"Geometry": points, "Material": material})[0])
