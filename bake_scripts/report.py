@@ -77,10 +77,10 @@ class BakeReport:
         values = json.loads((folder / REPORT_FILE).read_text())
         with np.load(folder / ARRAYS_FILE) as archive:
             arrays = {key: archive[f"arr_{index}"] for index, key in enumerate(values["arrays"])}
-        return cls(**{**values, "maps": [_read_map(baked) for baked in values["maps"]], "arrays": arrays})
+        return cls(**{**values, "maps": [read_map(baked) for baked in values["maps"]], "arrays": arrays})
 
 
-def _read_map(values: dict[str, Any]) -> BakedMap:
+def read_map(values: dict[str, Any]) -> BakedMap:
     record = values["record"]
     typed = {
         "record": MapRecord(**{**record, "encoding": Encoding(**record["encoding"])}),

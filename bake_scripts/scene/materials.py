@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..maps.vectors import Floats
+from .stored import PROPERTY
 
 CHANNELS = {"Red": 0, "Green": 1, "Blue": 2, "Alpha": 3}
 
@@ -23,6 +24,10 @@ class Texture:
     """(4, 4), what a Mapping node does to the UVs."""
 
 
+def is_our_group(node: bpy.types.Node) -> bool:
+    return node.type == "GROUP" and node.node_tree is not None and PROPERTY in node.node_tree
+
+
 def upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeSocket]:
     """Every output socket that feeds an input, nearest first along each branch, also inside groups."""
     seen: set[bpy.types.NodeSocket] = set()
@@ -33,6 +38,9 @@ def upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeSocket]:
             if link.is_muted or source in seen:
                 continue
             seen.add(source)
+            if is_our_group(node):  # the material counts as it was before the map went into it
+                waiting += [given for given in node.inputs if given.name == source.name]
+                continue
             yield source
             waiting += reversed(node.inputs)
             if node.type == "GROUP" and node.node_tree:

@@ -1,0 +1,206 @@
+"""The draw handlers, and what they keep from one frame to the next."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Context, Depsgraph, Scene, SpaceView3D
+
+from ...bake_scripts.errors import DiraoError
+from ...bake_scripts.maps.srgb import to_linear
+from ...bake_scripts.preview.camera import View
+from ...bake_scripts.preview.groups import group_models
+from ...bake_scripts.preview.lighting import Lighting
+from ...bake_scripts.preview.live import Group, Live
+from ...bake_scripts.preview.meshes import draw_models
+from ...bake_scripts.preview.outlines import erase
+from ...bake_scripts.preview.settings import PreviewSettings
+from ...bake_scripts.settings import BakeSettings
+from ..notices import redraw_sidebars
+from ..scene_settings import bake_settings
+from ..selection import selected_targets
+from . import lights
+from .labels import draw_split_labels
+from .stage import Actor, Stage
+
+LIVE_SECONDS = 0.012
+"""Of each frame."""
+MOST_LIVE_VIEWS = 4
+DEPTH_PULL = 1.0
+EDIT_OPACITY = 0.6
+"""Lets Edit Mode's edges and selection show through."""
+
+
+@dataclass
+class Kept:
+    stages: dict[Hashable, Stage] = field(default_factory=dict)
+    """By view layer."""
+    live: dict[int, tuple[Live, Hashable]] = field(default_factory=dict)
+    """By region, each with what it was started for."""
+    error: str = ""
+
+
+kept = Kept()
+_handles: list[Any] = []
+
+
+def is_drawn_in(space: SpaceView3D) -> bool:
+    shading = space.shading
+    return shading.type == "MATERIAL" or (shading.type == "SOLID" and not shading.show_xray)
+
+
+def release() -> None:
+    """Free the GPU's memory."""
+    kept.stages.clear()
+    kept.live.clear()
+    lights.forget()
+
+
+def _draw() -> None:
+    context = bpy.context
+    if not (context.scene.directional_ao_preview.enabled and is_drawn_in(context.space_data)):
+        return
+    error = ""
+    try:
+        draw_scene(context, _current_view(context))
+    except DiraoError as problem:
+        error = str(problem)
+    if error != kept.error:
+        kept.error = error
+        bpy.app.timers.register(redraw_sidebars)
+
+
+def _current_view(context: Context) -> View:
+    region = context.region_data
+    camera = region.view_matrix.inverted()
+    eye = camera.col[3 if region.is_perspective else 2]
+    return View(region.perspective_matrix.copy(), tuple(eye), tuple(gpu.state.viewport_get()[2:]))
+
+
+def draw_scene(context: Context, view: View) -> None:
+    settings, lighting = lights.scene_lighting(context.scene)
+    layer = context.view_layer
+    stage = kept.stages.get(_layer_key(layer.depsgraph)) or Stage()
+    kept.stages[_layer_key(layer.depsgraph)] = stage
+    if stage.outdated:
+        stage.sync(layer.depsgraph)  # not evaluated_depsgraph_get, which may free what Blender is drawing
+    actors = _visible(stage.actors, context.space_data)
+    sums = _refine(context, stage, actors, view, settings, lighting).sums if settings.live else ()
+
+    covered = [actor.covered for actor in actors if actor.covered]
+    solid_view = context.space_data.shading.type == "SOLID"  # which draws cutouts as whole faces
+    holed = [actor.model for actor in actors if actor.model.shape.holed and solid_view and not actor.editing]
+    if covered or holed:
+        erase(covered, holed, view, _background(context))
+    draw_models([actor.model for actor in actors if not actor.editing], view, lighting, sums, DEPTH_PULL)
+    if editing := [actor.model for actor in actors if actor.editing]:
+        draw_models(editing, view, lighting, sums, DEPTH_PULL, EDIT_OPACITY)
+
+
+def _layer_key(depsgraph: Depsgraph) -> Hashable:
+    return depsgraph.scene.session_uid, depsgraph.view_layer.name
+
+
+def _visible(actors: list[Actor], space: SpaceView3D) -> list[Actor]:
+    if not (space.local_view or space.use_local_collections or not space.show_object_viewport_mesh):
+        return [actor for actor in actors if actor.shown]
+    objects = bpy.data.objects
+    return [actor for actor in actors if actor.shown and objects[actor.key].visible_get(viewport=space)]
+
+
+def _background(context: Context) -> tuple[float, ...]:
+    shading, world = context.space_data.shading, context.scene.world
+    if shading.background_type == "VIEWPORT":
+        return tuple(shading.background_color)
+    if shading.background_type == "WORLD" and world:
+        return tuple(world.color)
+    return tuple(to_linear(np.array(context.preferences.themes[0].view_3d.space.gradients.high_gradient)))
+
+
+def _refine(
+    context: Context,
+    stage: Stage,
+    actors: list[Actor],
+    view: View,
+    settings: PreviewSettings,
+    lighting: Lighting,
+) -> Live:
+    region = context.region.as_pointer()
+    live, started_for = kept.live.pop(region, (None, None))
+    if not live or live.view_size != view.size:
+        live, started_for = Live(view.size), None
+    baking = bake_settings(context.scene)
+    follows_selection = baking.ground or baking.occluders == "collection"
+    targets = selected_targets(context) if follows_selection else []
+    names = [obj.name_full for obj in targets]
+    subject = (stage, stage.version, len(actors), view, baking, names, settings.materials)
+    if subject != started_for:
+        live.restart(_groups(stage, actors, targets, baking), view, lighting, baking)
+    kept.live[region] = live, subject
+    for unused in list(kept.live)[:-MOST_LIVE_VIEWS]:
+        del kept.live[unused]
+    if not live.converged:
+        live.refine(LIVE_SECONDS)
+    if not live.converged and not bpy.app.timers.is_registered(lights.redraw_viewports):
+        bpy.app.timers.register(lights.redraw_viewports)  # a region ignores the request while it draws
+    return live
+
+
+def _groups(
+    stage: Stage, actors: list[Actor], targets: list[bpy.types.Object], baking: BakeSettings
+) -> list[Group]:
+    models = [actor.model for actor in stage.actors]
+    return group_models([actor.model for actor in actors], models, targets, baking)
+
+
+def _draw_labels() -> None:
+    context = bpy.context
+    chosen = context.scene.directional_ao_preview
+    if chosen.enabled and chosen.occlusion == "split" and is_drawn_in(context.space_data):
+        draw_split_labels(context)
+
+
+@bpy.app.handlers.persistent
+def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode != "VIEWPORT":  # a render calls from its own thread
+        return
+    lights.note(depsgraph)
+    if stage := kept.stages.get(_layer_key(depsgraph)):
+        stage.note(depsgraph)
+    shown = [window.scene.directional_ao_preview for window in bpy.context.window_manager.windows]
+    if not any(chosen.enabled for chosen in shown):
+        kept.stages.clear()
+    if not any(chosen.enabled and chosen.live for chosen in shown):
+        kept.live.clear()
+
+
+@bpy.app.handlers.persistent
+def _on_new_data(*_: Any) -> None:
+    release()
+
+
+def _handlers() -> list[tuple[list[Any], Any]]:
+    events = bpy.app.handlers
+    return [
+        *((event, _on_update) for event in (events.depsgraph_update_post, events.frame_change_post)),
+        *((event, _on_new_data) for event in (events.load_post, events.undo_post, events.redo_post)),
+    ]
+
+
+def register() -> None:
+    for function, stage in ((_draw, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
+        _handles.append(SpaceView3D.draw_handler_add(function, (), "WINDOW", stage))
+    for event, handler in _handlers():
+        event.append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _handlers():
+        event.remove(handler)
+    while _handles:
+        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    release()
+    lights.redraw_viewports()

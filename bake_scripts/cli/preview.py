@@ -1,0 +1,61 @@
+"""`dirao preview`: the lighting modes as a picture, with no window."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import SettingsError
+from ..files import require_writable
+from ..preview.settings import PictureSettings
+from ..settings import BakeSettings
+from .flags import add_flags, given_options
+from .progress_bar import printable, progress_bar, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help="A model; what has no map is baked first")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="PICTURE.png", help="The picture")
+    parser.add_argument(
+        "--object", action="append", default=[], metavar="NAME", help="Draw only this; may be repeated"
+    )
+    parser.add_argument("--maps", type=Path, metavar="DIR", help="Use the maps that dirao bake wrote there")
+    parser.add_argument("--trust-scripts", action="store_true", help="Run the scripts in a .blend file")
+    add_flags(parser, PictureSettings)
+    add_flags(parser, BakeSettings, skip=("keep_passes",))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = PictureSettings.from_mapping(given_options(arguments, PictureSettings))
+    bake_options = given_options(arguments, BakeSettings)
+    bake_settings = BakeSettings.from_mapping(bake_options)
+    if arguments.output.suffix.lower() != ".png":
+        raise SettingsError(f'"{arguments.output}" is no name for the picture: use one that ends in .png.')
+    if arguments.maps and (settings.live or bake_options):
+        raise SettingsError(
+            "--maps shows a finished bake, so it goes with neither --live nor a bake's options."
+        )
+    require_writable(arguments.output.parent)
+
+    import bpy  # noqa: F401 (the gpu module exists only once bpy is loaded)
+
+    from ..maps.images import write_image
+    from ..preview.live import unmatched
+    from ..preview.picture import Studio, check_lighting
+    from ..preview.sheet import draw_picture
+    from ..preview.subjects import bake_missing, open_baked
+    from ..scene.opening import choose_objects, open_model
+
+    if arguments.maps:
+        open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
+    else:
+        open_model(arguments.input, arguments.trust_scripts)
+    objects = choose_objects(arguments.object)
+    check_lighting(settings)
+    warnings = unmatched(bake_settings) if settings.live and "distance" in bake_options else []
+    if not (settings.live or arguments.maps):
+        with progress_bar() as progress:
+            warnings = bake_missing(objects, bake_settings, bool(bake_options), progress)
+    for warning in warnings:
+        say(f"warning: {warning}")
+    write_image(arguments.output, draw_picture(Studio(objects, settings, bake_settings)))
+    print(printable(str(arguments.output)))
+    return 0

@@ -1,0 +1,102 @@
+"""A material and a map as the `look` block and the textures of the mesh shaders."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import gpu
+import numpy as np
+from gpu.types import GPUTexture
+
+from ..export.looks import Look as Finish
+from ..maps.encoding import Encoding
+from ..maps.srgb import to_linear
+from ..scene.image_files import read_image
+from ..scene.materials import Texture
+from ..scene.stored import StoredMap
+from ..settings import SPACES
+from .device import blank_texture, new_block, new_texture, numbered
+
+FIRST_TILE = 1001
+CLAY_ALBEDO, CLAY_ROUGHNESS = 0.6, 0.5
+MAP_KINDS = ("none", "texture", "vertex", "vertex-occlusion")
+LOOK_DEFINES = {
+    **numbered("MAP", MAP_KINDS),
+    **numbered("SPACE", SPACES),
+    "CLAY_ALBEDO": CLAY_ALBEDO,
+    "CLAY_ROUGHNESS": CLAY_ROUGHNESS,
+}
+MATERIAL_SAMPLERS = ("color_texture", "alpha_texture", "roughness_texture", "normal_texture")
+
+TileCache = dict[tuple[int, int], GPUTexture | None]
+"""UDIM tiles that have been read, by their image's session_uid and their number."""
+
+
+def material_textures(finish: Finish) -> dict[str, Texture]:
+    """By sampler."""
+    inputs = (finish.color, finish.alpha, finish.roughness, finish.normal)
+    return {name: each.texture for name, each in zip(MATERIAL_SAMPLERS, inputs, strict=True) if each.texture}
+
+
+class Look:
+    """It holds nothing of Blender's data, so undo cannot leave it dangling."""
+
+    def __init__(
+        self, finish: Finish, stored: StoredMap | None, tiles: tuple[int, int], cache: TileCache
+    ) -> None:
+        """`tiles` are the UDIM numbers in the material's UVs and in the map's."""
+        found = {
+            name: _texture(each.image, tiles[0], cache) for name, each in material_textures(finish).items()
+        }
+        kind = stored.record.target if stored else "none"
+        if stored and stored.image:
+            found["map_texture"] = _texture(stored.image, tiles[1], cache)
+            kind = kind if found["map_texture"] else "none"
+        encoding = stored.record.encoding if stored else Encoding()
+        decoding = np.eye(4)
+        decoding[:3, :3] = encoding.matrix  # read by columns, so this is the transpose, which undoes it
+        self.block = new_block(
+            decoding,
+            [*finish.color.factor, finish.alpha.value],
+            [MAP_KINDS.index(kind), list(SPACES).index(encoding.space), 0, 0],
+            [finish.roughness.value, finish.normal.value, finish.cutoff or 0, 0],
+            [bool(found.get(name)) for name in MATERIAL_SAMPLERS],
+            _channel_mask(finish.alpha.texture),
+            _channel_mask(finish.roughness.texture),
+        )
+        self.textures = {
+            name: found.get(name) or blank_texture() for name in (*MATERIAL_SAMPLERS, "map_texture")
+        }
+        self.has_holes = finish.alpha.value < 1 or bool(found.get("alpha_texture"))
+
+
+def _channel_mask(texture: Texture | None) -> list[bool]:
+    return [channel == ((texture and texture.channel) or 0) for channel in range(4)]
+
+
+def _texture(image: bpy.types.Image, tile: int, cache: TileCache) -> GPUTexture | None:
+    """None for a file or a tile that is missing."""
+    if image.source != "TILED":
+        return gpu.texture.from_image(image) if image.size[0] else None
+    key = (image.session_uid, tile)
+    if key not in cache:
+        cache[key] = _read_tile(image, tile)
+    return cache[key]
+
+
+def _read_tile(image: bpy.types.Image, tile: int) -> GPUTexture | None:
+    """Blender shows Python only the first tile's pixels."""
+    row, column = divmod(tile - FIRST_TILE, 10)
+    name = bpy.path.abspath(image.filepath, library=image.library)
+    path = Path(name.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
+    with TemporaryDirectory() as folder:
+        for packed in image.packed_files:
+            if packed.tile_number == tile:
+                path = Path(folder, f"tile{path.suffix}")
+                path.write_bytes(packed.packed_file.data)
+        if not path.is_file():
+            return None
+        pixels = read_image(path)
+    if image.colorspace_settings.name == "sRGB":
+        pixels[..., :3] = to_linear(pixels[..., :3])
+    return new_texture(pixels)

@@ -1,0 +1,56 @@
+"""Depth maps from a few parallel lights, side by side in one texture."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import gpu
+import numpy as np
+from gpu.types import GPUShader
+from mathutils import Matrix
+
+from ..maps.vectors import Floats
+from .camera import axes_facing
+from .device import Target, drawing
+from .outlines import draw_cutouts, draw_faces, outline_shader
+from .shapes import Model
+
+MAP_SIZE = 768
+TILES_ACROSS = 4
+"""There is room for two maps from each of eight lights."""
+
+
+def new_atlas() -> Target:
+    return Target((MAP_SIZE * TILES_ACROSS,) * 2, formats=())
+
+
+def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
+    """From world to clip space, just holding the points `framed` across and the points `deep` in depth."""
+    axes = axes_facing(direction) * [[1], [1], [-1]]
+    across, along = framed @ axes[:2].T, deep @ axes[2]
+    low, high = np.r_[across.min(axis=0), along.min()], np.r_[across.max(axis=0), along.max()]
+    width = max((high - low)[:2].max(), 1e-9)
+    scale = 1.9 / np.array([width, width, max(high[2] - low[2], width)])
+    return np.r_[np.c_[axes, -(low + high) / 2] * scale[:, None], [[0, 0, 0, 1]]]
+
+
+def draw_depth(
+    tile: int, matrix: Floats, models: Sequence[Model], threshold: float | None, ignore_backfaces: bool
+) -> None:
+    """Into a tile of the bound atlas. Alpha under `threshold` lets the light through; None for no cutouts."""
+    row, column = divmod(tile, TILES_ACROSS)
+    gpu.state.viewport_set(column * MAP_SIZE, row * MAP_SIZE, MAP_SIZE, MAP_SIZE)
+    view_projection = Matrix(matrix.tolist())
+    with drawing():
+        draw_faces(_depth_shader(False, ignore_backfaces), view_projection, models, threshold is None)
+        if threshold is not None and any(model.shape.holed for model in models):
+            shader = _depth_shader(True, ignore_backfaces)
+            shader.bind()
+            shader.uniform_float("threshold", threshold)
+            draw_cutouts(shader, view_projection, models)
+
+
+@cache
+def _depth_shader(cutout: bool, ignore_backfaces: bool) -> GPUShader:
+    constants = {"threshold": "FLOAT"} if cutout else {}
+    defines = ["IGNORE_BACKFACES"] * ignore_backfaces
+    return outline_shader("viewport/depth.frag", cutout, constants, defines, outputs=())

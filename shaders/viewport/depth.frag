@@ -1,0 +1,11 @@
+// `threshold` differs for each light, so a half-transparent face stops half of them.
+void main()
+{
+#ifdef CUTOUT
+    if (is_hole(uv, threshold)) discard;
+#endif
+#ifdef IGNORE_BACKFACES
+    // A face that is turned to the light shows its back to what lies in its shadow.
+    if (gl_FrontFacing == (handedness > 0.0)) discard;
+#endif
+}
