@@ -57,11 +57,14 @@ class Worker:
             guard = [sys.executable, "-I", "-S", "-c", GUARD, str(self._process.pid), str(self.folder)]
             self._guard = _spawn(guard, log, None)
 
-    def start(self, function: Callable[..., Any], /, **arguments: Any) -> None:
-        """Call `function(**arguments, progress=...)`, a module's function whose values all fit in JSON."""
+    def start(self, function: Callable[..., Any] | str, /, **arguments: Any) -> None:
+        """Call `function(**arguments, progress=...)`, a module's function whose values all fit in JSON.
+
+        To leave its module unimported here, name it: ".bake_scripts.batch.baking:bake_file".
+        """
+        name = function if isinstance(function, str) else f"{function.__module__}:{function.__name__}"
         request = {
-            "module": function.__module__.removeprefix(str(__package__).rpartition(".")[0]),
-            "function": function.__name__,
+            "function": name.removeprefix(str(__package__).rpartition(".")[0]),
             "arguments": arguments,
             "import_paths": sys.path,
             "devices": read_devices() if "bpy" in sys.modules else None,

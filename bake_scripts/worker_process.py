@@ -41,5 +41,6 @@ def _call(request: dict[str, Any], progress: Callable[[float, str], None]) -> An
             site.addsitedir(path)
     if request["devices"]:
         apply_devices(request["devices"])
-    module = import_module(request["module"], str(__package__).rpartition(".")[0])
-    return getattr(module, request["function"])(**request["arguments"], progress=progress)
+    module, name = request["function"].split(":")
+    function = getattr(import_module(module, str(__package__).rpartition(".")[0]), name)
+    return function(**request["arguments"], progress=progress)

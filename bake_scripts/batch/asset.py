@@ -7,6 +7,7 @@ from typing import Any
 from .settings import AssetSettings
 
 BAKED, UP_TO_DATE, FAILED = "baked", "up to date", "failed"
+DRAWING = "Drawing the thumbnail"
 
 
 @dataclass(frozen=True)

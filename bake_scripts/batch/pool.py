@@ -1,47 +1,68 @@
 """Workers that stay between assets, since starting Blender takes longer than baking a small one."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from ..errors import DiraoError
 from ..progress import Progress
 from ..worker import Worker
+from .asset import DRAWING
 
 ASSETS_PER_WORKER = 100  # whatever Blender leaks goes with its process
 IDLE_SECONDS = 10  # on a farm, nobody says when the last asset has come
+BAKE_FILE = ".bake_scripts.batch.baking:bake_file"
 
 _idle: dict[Worker, tuple[int, threading.Timer]] = {}
 _lock = threading.Lock()
+_drawing_crashes = threading.Event()
 
 
 def bake_in_worker(
     arguments: dict[str, Any], time_limit: float, progress: Progress, cancelled: Callable[[], bool]
 ) -> dict[str, Any]:
-    worker, uses = _take()
+    runs_scripts = arguments["trust_scripts"] and arguments["source"].lower().endswith(".blend")
+    draw, step = not _drawing_crashes.is_set(), ""
+
+    def follow(done: float, label: str) -> None:
+        nonlocal step
+        step = label
+        progress(done, label)
+
     try:
-        worker.start(bake_file, **arguments)
-        details = worker.wait(progress, time_limit, cancelled)
-    except BaseException:
-        worker.close()  # a damaged file may have left Blender in any state
-        raise
-    ran_scripts = arguments["trust_scripts"] and arguments["source"].lower().endswith(".blend")
-    if ran_scripts or uses + 1 >= ASSETS_PER_WORKER:
-        worker.close()
-    else:
-        _keep(worker, uses + 1)
-    return dict(details)
-
-
-def bake_file(**arguments: Any) -> dict[str, Any]:
-    """Runs in Blender. Importing that side only here keeps bpy out of the process that hands out work."""
-    from .baking import bake_file
-
-    return bake_file(**arguments)
+        with _borrowed(keep=not runs_scripts) as worker:
+            worker.start(BAKE_FILE, **arguments, draw=draw)
+            return dict(worker.wait(follow, time_limit, cancelled))
+    except DiraoError:
+        if not draw or step != DRAWING or cancelled():
+            raise
+    _drawing_crashes.set()  # Blender aborts where a graphics driver is half installed
+    return bake_in_worker(arguments, time_limit, progress, cancelled)
 
 
 def close_idle_workers() -> None:
     for worker in list(_idle):
         _retire(worker)
+
+
+@contextmanager
+def _borrowed(keep: bool) -> Iterator[Worker]:
+    worker, uses = _take()
+    try:
+        yield worker
+    except BaseException:
+        keep = False  # a damaged file may have left Blender in any state
+        raise
+    finally:
+        if keep and uses + 1 < ASSETS_PER_WORKER:
+            timer = threading.Timer(IDLE_SECONDS, _retire, [worker])
+            timer.daemon = True
+            with _lock:
+                _idle[worker] = uses + 1, timer
+                timer.start()
+        else:
+            worker.close()
 
 
 def _take() -> tuple[Worker, int]:
@@ -53,14 +74,6 @@ def _take() -> tuple[Worker, int]:
                 return worker, uses
             worker.close()
     return Worker(), 0
-
-
-def _keep(worker: Worker, uses: int) -> None:
-    timer = threading.Timer(IDLE_SECONDS, _retire, [worker])
-    timer.daemon = True
-    with _lock:
-        _idle[worker] = uses, timer
-        timer.start()
 
 
 def _retire(worker: Worker) -> None:

@@ -46,11 +46,17 @@ class Receipt:
 
     def is_current(self, asset: Asset) -> bool:
         files = self.inputs | self.outputs
+        files = {name: known for name, known in files.items() if not is_adopted(asset.folder / name)}
         return (
             self.recipe == recipe(asset)
             and locate(asset.folder, self.source).resolve() == asset.source.resolve()
             and all(digest(locate(asset.folder, name)) == known for name, known in files.items())
         )
+
+
+def is_adopted(path: Path) -> bool:
+    """Unity rewrites the .meta file that an export starts it off with, and the file is then its own."""
+    return path.suffix == ".meta" and path.exists()
 
 
 def locate(folder: Path, name: str) -> Path:

@@ -12,7 +12,7 @@ from ..errors import describe
 from ..progress import Progress
 from .asset import UP_TO_DATE, Asset, Outcome
 from .farm import farm
-from .pool import bake_file, bake_in_worker, close_idle_workers
+from .pool import bake_in_worker, close_idle_workers
 from .settings import RunSettings
 from .updating import sweep, update_asset
 
@@ -60,6 +60,8 @@ def run_assets(
 
 def run_here(asset: Asset, progress: Progress) -> Outcome:
     """Update one asset in the Blender that is already running."""
+    from .baking import bake_file
+
     with _swept([asset]):
         return update_asset(asset, lambda arguments, _: bake_file(**arguments, progress=progress))
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from ..export.settings import ExportSettings
 from ..options import Settings, option
 from ..settings import BakeSettings
 
 BATCH_TIME_LIMIT = 3600.0
+
+_EXPORT = ExportSettings.options()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,13 +20,10 @@ class AssetSettings(BakeSettings):
         "Export",
         "Also write each asset for an engine, in a folder of that name beside its maps",
         group="Batches",
-        choices={
-            "none": ("None", "Only bake"),
-            "unity": ("Unity", "As dirao export --to unity"),
-            "godot": ("Godot", "As dirao export --to godot"),
-            "unreal": ("Unreal", "As dirao export --to unreal"),
-            "gltf": ("glTF", "As dirao export --to gltf"),
-        },
+        choices={"none": ("None", "Only bake"), **(_EXPORT["to"].choices or {})},
+    )
+    export_pipeline: str = option(
+        "auto", "Pipeline", _EXPORT["pipeline"].help, group="Batches", choices=_EXPORT["pipeline"].choices
     )
     time_limit: float = option(
         0.0,

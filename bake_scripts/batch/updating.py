@@ -17,7 +17,7 @@ from typing import Any
 from ..errors import DiraoError, describe
 from ..files import PARTIAL_PREFIX, relative_path, require_writable
 from .asset import BAKED, UP_TO_DATE, Asset, Outcome
-from .receipt import Receipt, digest, locate, recipe
+from .receipt import Receipt, digest, is_adopted, locate, recipe
 
 Baker = Callable[[dict[str, Any], float], dict[str, Any]]
 """Runs `baking.bake_file` with the given arguments, within a time limit."""
@@ -68,7 +68,10 @@ def _rebuild(asset: Asset, old: Receipt | None, baker: Baker) -> Receipt:
         if any(baked["path"] not in (None, *outputs) for baked in details["maps"]):
             raise DiraoError(f'Another run is writing to "{asset.folder}" as well.')
         for path, content in details.pop("references").items():
-            if (name := relative_path(Path(path), asset.folder)) not in outputs:  # it may show its own map
+            name = relative_path(Path(path), asset.folder)
+            if not (
+                name in outputs and (not content or (old and name in old.outputs))
+            ):  # it may show its map
                 inputs.setdefault(name, content)
         receipt = Receipt(source, "" if asset.is_open else recipe(asset), inputs, outputs, details)
         _publish(asset, staging, receipt, old.outputs if old else {})
@@ -79,7 +82,7 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
     folder = asset.folder
     inputs = {*asset.inputs_inside, *(locate(folder, name).resolve() for name in receipt.inputs)}
     for name in receipt.outputs:
-        is_ours = name in previous or "dirao" in Path(name).name
+        is_ours = name in previous or "dirao" in name or is_adopted(folder / name)
         if (folder / name).resolve() in inputs or ((folder / name).exists() and not is_ours):
             raise DiraoError(
                 f'"{folder / name}" is in the way, and is left alone. Use another output folder.'
@@ -88,7 +91,7 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
     Receipt(receipt.source, outputs=receipt.outputs | previous).write(folder)
     for name, content in receipt.outputs.items():
         found = digest(folder / name)
-        if found == content:
+        if found == content or is_adopted(folder / name):
             continue  # an engine imports again whatever has a new date
         if found and found != previous.get(name, found):
             kept = (folder / name).replace(folder / f"{name}.{found[:8]}.bak")

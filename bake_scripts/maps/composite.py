@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .srgb import to_linear
 from .vectors import Floats, length
 
 SAMPLE_SIDE = 256
@@ -29,8 +30,8 @@ class Passes(NamedTuple):
         return np.clip(total @ np.full(3, 1 / 3, np.float32), 0, 1)
 
     def from_srgb(self) -> "Passes":
-        ao = None if self.ao is None else _linear(self.ao)
-        return Passes(_linear(self.positive), _linear(self.negative), ao)
+        ao = None if self.ao is None else to_linear(self.ao)
+        return Passes(to_linear(self.positive), to_linear(self.negative), ao)
 
     def sample(self) -> "Passes":
         every = np.s_[:: max(1, min(self.positive.shape[:2]) // SAMPLE_SIDE)]
@@ -46,8 +47,3 @@ class Passes(NamedTuple):
         openness, lengths = self.openness(), length(self.moments())
         allowed = np.clip(lengths, 2 / 3 * openness**1.5, 2 / 3 * (1 - (1 - openness) ** 1.5))
         return float(abs((lengths - allowed).sum()) / max(openness.sum(), DARK))
-
-
-def _linear(values: Floats) -> Floats:
-    """The inverse of the sRGB curve (IEC 61966-2-1)."""
-    return np.where(values <= 0.04045, values / 12.92, ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4)
