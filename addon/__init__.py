@@ -1,11 +1,31 @@
 """What the artist sees: panels, operators, properties and the viewport preview."""
 
-from . import command, panels, scene_settings
+from . import (
+    bake,
+    command,
+    composite,
+    jobs,
+    notices,
+    panels,
+    presets,
+    preview,
+    saving,
+    scene_settings,
+    staleness,
+)
 
 MODULES = (
     scene_settings,
     command,
+    notices,
+    staleness,
+    jobs,
+    bake,
+    saving,
+    presets,
     panels,
+    composite,
+    preview,
 )
 
 

@@ -101,6 +101,11 @@ class DataBlockField(Field):
         setattr(group, self.name, getattr(bpy.data, f"{self.option.kind}s").get(value))
 
 
+class ImageField(DataBlockField):
+    def draw(self, layout: UILayout, group: PropertyGroup) -> None:
+        layout.template_ID(group, self.name, open="image.open", text=self.option.label)
+
+
 class UVField(Field):
     def properties(self) -> dict[str, Any]:
         return {self.name: props.StringProperty(search=_selected_uv_layers, **self.texts)}
@@ -199,6 +204,7 @@ def field_for(name: str, option: Option) -> Field:
         "uv": UVField,
         **dict.fromkeys(PATH_SUBTYPES, PathField),
         **dict.fromkeys(DATA_BLOCKS, DataBlockField),
+        "image": ImageField,
     }
     return (by_type.get(type(option.default)) or by_kind.get(option.kind, Field))(name, option)
 

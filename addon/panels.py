@@ -1,14 +1,20 @@
 """The Bake panel in the 3D viewport's sidebar."""
 
 import bpy
-from bpy.types import Context, Panel
+from bpy.types import Context, Object, Panel, PropertyGroup, UILayout
 
-from .properties import draw_settings, sections
+from ..bake_scripts.errors import DiraoError
+from ..bake_scripts.scene.stored import StoredMap, stored_maps
+from ..bake_scripts.settings import AXES, SPACES
+from . import jobs, staleness
+from .notices import MOST_SHOWN, counted, draw_notices, draw_paragraph
+from .properties import draw_sections, draw_settings
 from .scene_settings import PanelSettings
+from .selection import selected_targets
 
 
 class SidebarPanel:
-    """Mixin for the panels in our tab. They appear in the order of their registration."""
+    """Mixin for the panels in our tab. They appear by `bl_order`, and then as they were registered."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -18,13 +24,88 @@ class SidebarPanel:
 class DIRAO_PT_bake(SidebarPanel, Panel):
     bl_label = "Bake"
 
+    def draw_header_preset(self, context: Context) -> None:
+        self.layout.emboss = "NONE"
+        self.layout.popover("DIRAO_PT_presets", text="", icon="PRESET")
+
     def draw(self, context: Context) -> None:
-        draw_settings(self.layout, context.scene.directional_ao, PanelSettings)
-        for section in sections(PanelSettings):
-            header, body = self.layout.panel(f"DIRAO_{section}", default_closed=True)
-            header.label(text=section)
-            if body:
-                draw_settings(body, context.scene.directional_ao, PanelSettings, section)
+        chosen = context.scene.directional_ao
+        draw_settings(self.layout, chosen, PanelSettings, inactive=without_effect(chosen))
+        if jobs.running:
+            jobs.draw_progress(self.layout)
+            return
+        _draw_bake_button(self.layout, context)
+        draw_notices(self.layout, context)
+        if context.object:
+            _draw_maps(self.layout, context, context.object)
 
 
-register, unregister = bpy.utils.register_classes_factory([DIRAO_PT_bake])
+class DIRAO_PT_bake_settings(SidebarPanel, Panel):
+    bl_label = "Settings"
+    bl_parent_id = "DIRAO_PT_bake"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        chosen = context.scene.directional_ao
+        draw_sections(self.layout, chosen, PanelSettings, without_effect(chosen))
+        self.layout.operator("directional_ao.save_job", text="Save Job File...", icon="FILE_TEXT")
+
+
+def without_effect(chosen: PropertyGroup) -> set[str]:
+    """The options that the other choices make idle."""
+    rules = (
+        (chosen.target != "texture", {"size", "folder", "format", "keep_passes", "texture_set"}),
+        (chosen.target == "vertex-occlusion", {"space", "axes", "flip_green"}),
+        (chosen.space == "tangent", {"axes"}),
+        (chosen.occluders != "collection", {"collection"}),
+        (chosen.distance == "none", {"falloff"}),
+    )
+    return {name for applies, names in rules if applies for name in names}
+
+
+def _draw_bake_button(layout: UILayout, context: Context) -> None:
+    count = len(selected_targets(context))
+    row = layout.row(align=True)
+    row.scale_y = 1.5
+    text = f"Bake {counted(count, 'Object')}" if count > 1 else "Bake"
+    row.operator("directional_ao.bake", text=text, icon="RENDER_STILL")
+    beside = row.row(align=True)
+    beside.ui_units_x = 3
+    beside.operator("directional_ao.check")
+    if not count:
+        draw_paragraph(layout, context, "Select the objects to bake.", "RESTRICT_SELECT_OFF")
+
+
+def _draw_maps(layout: UILayout, context: Context, obj: Object) -> None:
+    try:
+        maps = stored_maps(obj)
+    except DiraoError as error:
+        draw_paragraph(layout, context, str(error), "CANCEL", alert=True)
+        return
+    if not maps:
+        return
+    box = layout.box()
+    for stored in maps[:MOST_SHOWN]:
+        _draw_map(box.column(align=True), stored)
+    if len(maps) > MOST_SHOWN:
+        box.label(text=f"and {len(maps) - MOST_SHOWN} more", icon="BLANK1")
+    if staleness.has_changed(obj):
+        draw_paragraph(box, context, "The mesh has changed since. Bake again.", "ERROR")
+    if any(stored.image and stored.image.packed_files for stored in maps):
+        box.operator("directional_ao.save_maps", text="Save Maps...", icon="FILE_TICK")
+
+
+def _draw_map(column: UILayout, stored: StoredMap) -> None:
+    name = stored.image.name if stored.image else stored.record.attribute
+    column.label(text=name, icon="IMAGE_DATA" if stored.image else "GROUP_VCOL", translate=False)
+    if stored.record.target != "vertex-occlusion":
+        encoding = stored.record.encoding
+        axes = "" if encoding.space == "tangent" else f", {AXES[encoding.axes][0]}"
+        row = column.row()
+        row.active = False
+        row.label(
+            text=f"{SPACES[encoding.space][0]} space{axes}{', -G' * encoding.flip_green}", icon="BLANK1"
+        )
+
+
+register, unregister = bpy.utils.register_classes_factory([DIRAO_PT_bake, DIRAO_PT_bake_settings])

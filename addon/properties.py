@@ -45,6 +45,17 @@ def draw_settings(
             field.draw(widgets, group)
 
 
+def draw_sections(
+    layout: UILayout, group: PropertyGroup, settings_class: type[Settings], inactive: Collection[str] = ()
+) -> None:
+    """Draw the options that have a `group`, in closed sub-panels."""
+    for section in sections(settings_class):
+        header, body = layout.panel(f"DIRAO_{settings_class.__name__}_{section}", default_closed=True)
+        header.label(text=section)
+        if body:
+            draw_settings(body, group, settings_class, section, inactive)
+
+
 def sections(settings_class: type[Settings]) -> list[str]:
     """The names of the sub-panels, in the order of their first option."""
     return list(dict.fromkeys(option.group for option in settings_class.options().values() if option.group))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 
+from ..bake_scripts.files import require_writable
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.settings import BakeSettings
 from .properties import property_group, read_settings
@@ -34,9 +35,13 @@ def bake_settings(scene: bpy.types.Scene) -> BakeSettings:
 
 
 def output_folder(scene: bpy.types.Scene) -> Path | None:
-    """None if the maps are to be packed."""
-    folder = read_settings(scene.directional_ao, Destination).folder
-    return Path(folder) if folder else None
+    """None if the maps are to be packed. Raises DiraoError if it cannot take files."""
+    if not (text := read_settings(scene.directional_ao, Destination).folder):
+        return None
+    folder = Path(text)
+    # Without making it, so that a cancelled bake leaves nothing behind.
+    require_writable(next((path for path in (folder, *folder.parents) if path.exists()), folder))
+    return folder
 
 
 def register() -> None:

@@ -1,0 +1,138 @@
+"""The Passes panel: a map from images of the two skies, ours or baked by hand."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, Operator, Panel
+
+from ..bake_scripts import background_calls
+from ..bake_scripts.composite_settings import CompositeSettings
+from ..bake_scripts.errors import DiraoError
+from ..bake_scripts.files import safe_name
+from ..bake_scripts.handover import object_key
+from ..bake_scripts.maps.images import FILE_FORMATS
+from ..bake_scripts.maps.record import MapRecord
+from ..bake_scripts.options import Settings, option
+from ..bake_scripts.report import BakedMap, BakedObject, BakeReport
+from ..bake_scripts.scene.fingerprint import fingerprint
+from ..bake_scripts.scene.results import apply_report
+from ..bake_scripts.worker import Worker
+from . import preview
+from .images import as_file, deliver, load_loose
+from .jobs import BackgroundOperator
+from .notices import Notice
+from .panels import SidebarPanel
+from .properties import draw_sections, draw_settings, property_group, read_settings
+from .scene_settings import output_folder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources(Settings):
+    positive: str = option("", "Positive", "The bake under the positive sky", kind="image")
+    negative: str = option("", "Negative", "The bake under the negative sky", kind="image")
+    ao: str = option("", "AO", "The ambient occlusion. Only clamped skies need it", kind="image")
+    receiver: str = option(
+        "",
+        "Use On",
+        "The object that gets the new map in place of its own, for preview and export. Optional",
+        kind="object",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassesSettings(CompositeSettings, Sources):
+    """Everything that the Passes panel shows."""
+
+
+DIRAO_PG_composite = property_group(PassesSettings, "DIRAO_PG_composite")
+
+
+class DIRAO_OT_composite(BackgroundOperator, Operator):
+    """Build a map from the positive sky, negative sky and AO images"""
+
+    bl_idname = "directional_ao.composite"
+    bl_label = "Composite"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        chosen = context.scene.directional_ao_composite
+        if not (chosen.positive and chosen.negative):
+            cls.poll_message_set("Choose the positive and the negative image")
+            return False
+        return super().poll(context)
+
+    def start(self, context: Context, worker: Worker) -> None:
+        chosen = context.scene.directional_ao_composite
+        file_format = context.scene.directional_ao.format
+        settings = read_settings(chosen, CompositeSettings)
+        if file_format == "png16":
+            settings = dataclasses.replace(settings, sixteen_bit=True)
+        self._folder = output_folder(context.scene)
+        self._name = f"{safe_name(Path(chosen.positive.name).stem.removesuffix('_positive'))}_composite"
+        self._path = worker.folder / f"{self._name}_dirao{FILE_FORMATS[file_format].suffix}"
+        images = [image for image in (chosen.positive, chosen.negative, chosen.ao) if image]
+        worker.start(
+            background_calls.composite,
+            images=[str(as_file(image, worker.folder / str(n))) for n, image in enumerate(images)],
+            output=str(self._path),
+            settings=settings.to_mapping(),
+        )
+
+    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+        receiver = context.scene.directional_ao_composite.receiver
+        baked = BakedMap(self._name, MapRecord.from_json(result), (), self._path)
+        report = BakeReport([_for_object(baked, receiver) if receiver else baked], device="", seconds=0)
+        if self._folder:
+            report = deliver(report, self._folder)
+        if receiver:
+            apply_report(report, pack=not self._folder)
+            preview.show(context)
+        else:
+            load_loose(report.maps, self._path.stem, pack=not self._folder)
+        return [Notice("done", f'Composited the image "{self._path.stem}"')]
+
+
+def _for_object(baked: BakedMap, obj: Object) -> BakedMap:
+    """Images baked by hand name no UV layer; Blender bakes on the active one."""
+    if obj.type != "MESH" or not obj.data.uv_layers:
+        raise DiraoError(f'"{obj.name}" has no UVs, so it cannot use the map. Choose another object.')
+    if obj.data.is_editmode:
+        raise DiraoError(f'"{obj.name}" cannot take the map in Edit Mode. Leave it, and composite again.')
+    layer = baked.record.uv_layer or obj.data.uv_layers.active.name
+    if layer not in obj.data.uv_layers:
+        raise DiraoError(f'"{obj.name}" lacks the UV layer "{layer}" that the passes were baked on.')
+    entry = BakedObject(*object_key(obj), fingerprint=fingerprint(obj, layer))
+    return dataclasses.replace(
+        baked, record=dataclasses.replace(baked.record, uv_layer=layer), objects=(entry,)
+    )
+
+
+class DIRAO_PT_passes(SidebarPanel, Panel):
+    bl_label = "Passes"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 1
+
+    def draw(self, context: Context) -> None:
+        chosen = context.scene.directional_ao_composite
+        self.layout.operator("directional_ao.bake_passes", icon="RENDERLAYERS")
+        draw_settings(self.layout, chosen, PassesSettings)
+        self.layout.operator(DIRAO_OT_composite.bl_idname, icon="NODE_COMPOSITING")
+        draw_sections(self.layout, chosen, PassesSettings)
+
+
+CLASSES = (DIRAO_PG_composite, DIRAO_OT_composite, DIRAO_PT_passes)
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.directional_ao_composite = bpy.props.PointerProperty(type=DIRAO_PG_composite)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.directional_ao_composite
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

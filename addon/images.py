@@ -1,0 +1,88 @@
+"""Moving images between the open file and folders."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+import bpy
+from bpy.types import Image
+
+from ..bake_scripts.errors import DiraoError
+from ..bake_scripts.files import UniqueNames, safe_name, whole_file
+from ..bake_scripts.handover import pixels_of
+from ..bake_scripts.maps.images import write_image
+from ..bake_scripts.report import BakedMap, BakeReport
+from ..bake_scripts.scene.map_images import load_image, retire
+from ..bake_scripts.scene.scratch import Scratch
+from ..bake_scripts.scene.stored import PROPERTY
+
+
+def deliver(report: BakeReport, folder: Path) -> BakeReport:
+    """Move a finished job's files to the artist's folder, so that Esc never leaves old and new ones mixed."""
+
+    def move(path: Path) -> Path:
+        with whole_file(folder / path.name) as partial:
+            shutil.move(path, partial)
+        return folder / path.name
+
+    maps = [
+        dataclasses.replace(
+            baked,
+            path=baked.path and move(baked.path),
+            passes={name: move(path) for name, path in baked.passes.items()},
+        )
+        for baked in report.maps
+    ]
+    return dataclasses.replace(report, maps=maps)
+
+
+def load_passes(report: BakeReport, pack: bool) -> dict[str, Image]:
+    """Load every map's kept passes. Returns those of the first map, by kind."""
+    tiles: dict[tuple[str, str], list[BakedMap]] = {}
+    for baked in report.maps:
+        for kind, path in baked.passes.items():
+            tiles.setdefault((baked.name, kind), []).append(dataclasses.replace(baked, path=path))
+    images = {key: load_loose(each, "_".join(key), pack) for key, each in tiles.items()}
+    return {kind: image for (name, kind), image in images.items() if name == report.maps[0].name}
+
+
+def load_loose(tiles: list[BakedMap], name: str, pack: bool) -> Image:
+    """An image that no object holds. It takes the place of our earlier one of that name."""
+    earlier = bpy.data.images.get((name, None))
+    with Scratch() as made:
+        image = load_image(tiles, pack, made)
+        made.keep()
+    image.use_fake_user = True
+    if earlier:
+        retire({earlier: image})
+    image.name = name
+    return image
+
+
+def packed_maps() -> list[Image]:
+    return [image for image in bpy.data.images if PROPERTY in image and image.packed_files and image.users]
+
+
+def write_packed(image: Image, folder: Path, names: UniqueNames) -> list[Path]:
+    """The very bytes that were packed, a file for each UDIM tile. Blender's own saving can spoil a map."""
+    paths = []
+    for packed in image.packed_files:
+        original = Path(bpy.path.basename(packed.filepath) or image.name)
+        suffix = original.suffix if original.suffix[1:].isalnum() else ""
+        paths.append(folder / f"{names.claim(original.stem)}{suffix}")
+        with whole_file(paths[-1]) as partial:
+            partial.write_bytes(packed.packed_file.data)
+    return paths
+
+
+def as_file(image: Image, scratch: Path) -> Path:
+    """A file with what the image shows now: its own if that is up to date, or else one in `scratch`."""
+    if image.source == "TILED":
+        raise DiraoError(f'"{image.name}" is a UDIM set. Open its tiles as single images, one at a time.')
+    if image.is_dirty or image.source == "GENERATED":
+        path = scratch / f"{safe_name(image.name)}{'.exr' if image.is_float else '.png'}"
+        write_image(path, pixels_of(image))
+        return path
+    if image.packed_files:
+        return write_packed(image, scratch, UniqueNames())[0]
+    return Path(bpy.path.abspath(image.filepath, library=image.library))

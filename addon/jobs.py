@@ -1,0 +1,195 @@
+"""Operators whose work runs in a background Blender, one at a time, while this one stays live."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event, Operator, UILayout
+
+from ..bake_scripts.errors import DiraoError, describe
+from ..bake_scripts.worker import Worker
+from . import notices
+from .notices import Notice
+
+POLL_SECONDS = 0.1
+SECONDS_BEFORE_ESTIMATE = 1.0
+SHARE_BEFORE_ESTIMATE = 0.02
+
+
+@dataclass
+class Job:
+    title: str
+    worker: Worker = field(default_factory=Worker)
+    timer: bpy.types.Timer | None = None
+    done: float = 0.0
+    label: str = "Starting"
+    first_heard: tuple[float, float] | None = None
+    """The time and the share done at the first report, so that Blender's start-up skews no estimate."""
+
+    def progress(self, done: float, label: str) -> None:
+        self.done, self.label = done, label
+        self.first_heard = self.first_heard or (time.monotonic(), done)
+
+    def status(self) -> str:
+        then, done_then = self.first_heard or (time.monotonic(), self.done)
+        return status_text(self.done, self.done - done_then, time.monotonic() - then)
+
+
+running: Job | None = None
+
+
+def status_text(done: float, gained: float, seconds: float) -> str:
+    """The share that is done, and the time left if the rate of `gained` in `seconds` holds."""
+    if seconds < SECONDS_BEFORE_ESTIMATE or gained < SHARE_BEFORE_ESTIMATE:
+        return f"{done:.0%}"
+    return f"{done:.0%}, {duration_text(seconds * (1 - done) / gained)} left"
+
+
+def duration_text(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def stop() -> None:
+    """End the running job, if any, and delete all that it has made."""
+    global running
+    job, running = running, None
+    if job:
+        if job.timer:
+            bpy.context.window_manager.event_timer_remove(job.timer)
+        job.worker.close()
+        notices.redraw_sidebars()
+
+
+class BackgroundOperator:
+    """Mixin: a click runs the job under a progress bar until Esc, and a script's call waits for it.
+
+    Subclasses define `start` and `finish`. Between the two the artist may edit and undo, so keep no
+    Blender data on the operator. Either may raise DiraoError.
+    """
+
+    bl_label: str
+    bl_options = {"UNDO"}  # not REGISTER: the redo panel would run the job again, blocking
+    report: Any
+    poll_message_set: Any
+
+    def start(self, context: Context, worker: Worker) -> None:
+        """Call `worker.start`. Files for both sides go in `worker.folder`."""
+        raise NotImplementedError
+
+    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+        """Use the result, before the worker's folder is deleted. The first notice is the headline."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if running:
+            cls.poll_message_set(f"{running.title} is running; wait for it, or press Esc")
+        return not running
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            job = self._begin(context)
+            return self._conclude(context, job.worker.wait(job.progress))
+        except DiraoError as error:
+            return self._fail(error)
+        finally:
+            stop()
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        try:
+            job = self._begin(context)
+        except Exception as error:
+            return self._fail(error)
+        job.timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if self._job is not running:  # the Cancel button
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type == "ESC" and event.value == "PRESS":
+            cancel_running()
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        notices.redraw_sidebars()
+        if not self._job.worker.poll(self._job.progress) or _artist_is_mid_action(context):
+            return {"PASS_THROUGH"}
+        try:
+            return self._conclude(context, self._job.worker.result())
+        except Exception as error:
+            return self._fail(error)
+
+    def cancel(self, context: Context) -> None:
+        """Blender calls this when it loads another file or closes the window."""
+        if self._job is running:
+            stop()
+
+    def _begin(self, context: Context) -> Job:
+        global running
+        notices.show([])
+        running = self._job = Job(self.bl_label)
+        self.start(context, running.worker)
+        return self._job
+
+    def _conclude(self, context: Context, result: Any) -> set[str]:
+        notices.show(self.finish(context, result, self._job.worker.folder))
+        stop()
+        for notice in reversed(notices.current):  # the status bar shows the last
+            self.report({"WARNING" if notice.kind == "warning" else "INFO"}, notice.text)
+        return {"FINISHED"}
+
+    def _fail(self, error: Exception) -> set[str]:
+        if running and running.worker.poll():
+            print(running.worker.log())  # for bug reports: it holds the traceback of a crash
+        stop()
+        message = describe(error)
+        notices.show([Notice("error", message)])
+        self.report({"ERROR"}, message)
+        if not isinstance(error, DiraoError):
+            raise error
+        return {"CANCELLED"}
+
+
+def cancel_running() -> None:
+    if running:
+        notices.show([Notice("note", f"{running.title} cancelled. Nothing was changed.")])
+        stop()
+
+
+def draw_progress(layout: UILayout) -> None:
+    assert running
+    row = layout.row(align=True)
+    row.scale_y = 1.5
+    row.progress(factor=running.done, text=running.status())
+    row.operator(DIRAO_OT_cancel.bl_idname, text="", icon="X")
+    layout.label(text=running.label, icon="TIME", translate=False)
+
+
+def _artist_is_mid_action(context: Context) -> bool:
+    """A drag or a stroke holds pointers into the very meshes that a result may change."""
+    operators = [op for window in context.window_manager.windows for op in window.modal_operators]
+    return any("BLOCKING" in op.bl_options or op.macros for op in operators)
+
+
+class DIRAO_OT_cancel(Operator):
+    """Stop the running job and change nothing (Esc)"""
+
+    bl_idname = "directional_ao.cancel"
+    bl_label = "Cancel"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        cancel_running()
+        return {"FINISHED"}
+
+
+def register() -> None:
+    bpy.utils.register_class(DIRAO_OT_cancel)
+
+
+def unregister() -> None:
+    stop()
+    bpy.utils.unregister_class(DIRAO_OT_cancel)

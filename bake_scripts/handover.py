@@ -1,0 +1,112 @@
+"""Handing the open file, exactly as the artist sees it, to a background Blender."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .errors import DiraoError
+from .preferences import scripts_are_trusted
+from .scene.opening import last_line, open_model
+
+Handover = dict[str, Any]
+"""Plain values for JSON."""
+
+
+def object_key(obj: bpy.types.Object) -> tuple[str, str]:
+    """What names an object in this file and in its copy, whose libraries have other relative paths."""
+    return obj.name, obj.library.name if obj.library else ""
+
+
+def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
+    """Save a copy in the folder, with all that a saved file lacks. The open file stays as it is."""
+    copy = folder / "copy" / (Path(bpy.data.filepath).stem or "untitled")
+    copy.parent.mkdir()
+    try:
+        _save_copy(copy.with_name(f"{copy.name}.blend"))
+        painted = [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
+        paint = {image.name: _save_paint(image, folder / f"paint{n}") for n, image in enumerate(painted)}
+    except (RuntimeError, OSError) as error:
+        raise DiraoError(f'Cannot save a working copy in "{folder.parent}": {last_line(error)}.') from error
+    _link_physics_caches(copy)
+    return {
+        "path": f"{copy}.blend",
+        "trusted": scripts_are_trusted(),
+        "scene": bpy.context.scene.name_full,
+        "view_layer": bpy.context.view_layer.name,
+        "objects": [object_key(obj) for obj in objects],
+        "paint": paint,
+    }
+
+
+@contextmanager
+def taken_over(handover: Handover) -> Iterator[list[bpy.types.Object]]:
+    """Open the copy in place of the open file, and yield its objects."""
+    open_model(Path(handover["path"]), handover["trusted"])
+    for name, path in handover["paint"].items():
+        if image := bpy.data.images.get((name, None)):
+            _restore_paint(image, Path(path))
+    scene = next(scene for scene in bpy.data.scenes if scene.name_full == handover["scene"])
+    objects = {object_key(obj): obj for obj in scene.objects}
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[handover["view_layer"]]):
+        yield [objects[tuple(key)] for key in handover["objects"]]
+
+
+def pixels_of(image: bpy.types.Image) -> np.ndarray:
+    """(height, width, channels) float32, with any unsaved paint."""
+    pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def _save_copy(path: Path) -> None:
+    preferences = bpy.context.preferences
+    thumbnail, was_dirty = preferences.filepaths.file_preview_type, preferences.is_dirty
+    preferences.filepaths.file_preview_type = "NONE"  # it costs a render, and stays in the system's cache
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False, relative_remap=True)
+    finally:
+        preferences.filepaths.file_preview_type = thumbnail
+        preferences.is_dirty = was_dirty
+
+
+def _link_physics_caches(copy: Path) -> None:
+    """Blender looks for a simulation's disk cache beside the file, under the file's name."""
+    caches = Path(bpy.data.filepath).with_name(f"blendcache_{copy.name}") if bpy.data.filepath else None
+    if caches and caches.is_dir():
+        with suppress(OSError):  # Windows may forbid links
+            copy.with_name(caches.name).symlink_to(caches, target_is_directory=True)
+
+
+def _save_paint(image: bpy.types.Image, stem: Path) -> str:
+    if image.source == "TILED":  # `pixels` shows only the first tile
+        path = f"{stem}.<UDIM>.img"
+        with bpy.context.temp_override(edit_image=image):
+            bpy.ops.image.save_as(filepath=path, copy=True, save_as_render=False, relative_path=False)
+        return path
+    pixels = pixels_of(image)
+    if not image.is_float:
+        pixels = np.rint(np.multiply(pixels, 255, out=pixels), out=pixels).astype(np.uint8)
+    np.save(stem.with_suffix(".npy"), pixels)
+    return str(stem.with_suffix(".npy"))
+
+
+def _restore_paint(image: bpy.types.Image, path: Path) -> None:
+    if image.source == "TILED":
+        first = path.name.replace("<UDIM>", str(image.tiles[0].number))
+        painted = bpy.data.images.load(str(path.with_name(first)))
+        painted.source = "TILED"
+        painted.colorspace_settings.name = image.colorspace_settings.name
+        painted.alpha_mode = image.alpha_mode
+    else:
+        pixels = np.load(path)
+        is_float = pixels.dtype == np.float32
+        painted = bpy.data.images.new(image.name, *pixels.shape[1::-1], alpha=True, float_buffer=is_float)
+        if not is_float or image.colorspace_settings.is_data:  # other float pixels are linear already
+            painted.colorspace_settings.name = image.colorspace_settings.name
+        painted.alpha_mode = image.alpha_mode
+        painted.pixels.foreach_set(np.divide(pixels, 1 if is_float else 255, dtype=np.float32).ravel())
+    image.user_remap(painted)
