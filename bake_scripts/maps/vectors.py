@@ -24,6 +24,12 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), np.finfo(vectors.dtype).tiny)[..., None]
 
 
+def perpendiculars(normals: Floats) -> Floats:
+    """(n, 2, 3), unit vectors that make a right-handed frame with each unit normal of (n, 3)."""
+    first = unit(np.cross(normals, np.where(np.abs(normals[:, :1]) < 0.7, [1.0, 0, 0], [0, 1.0, 0])))
+    return np.stack([first, np.cross(normals, first)], axis=1)
+
+
 def transform_points(points: Floats, matrix: Floats) -> Floats:
     """Points (..., 3) under a (4, 4) matrix."""
     return points @ matrix[:3, :3].T + matrix[:3, 3]
@@ -32,3 +38,17 @@ def transform_points(points: Floats, matrix: Floats) -> Floats:
 def transform_normals(normals: Floats, matrix: Floats) -> Floats:
     """Normals (..., 3) under a (4, 4) matrix, by its inverse transpose; not of unit length."""
     return normals @ np.linalg.pinv(matrix[:3, :3]).astype(normals.dtype)
+
+
+def dot_planes(a: Floats, b: Floats) -> Floats:
+    """Dot products of vectors held as planes, (3, ...), which is the faster form for whole images."""
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def unit_planes(vectors: Floats) -> Floats:
+    """Unit vectors held as planes, (3, ...); zero stays zero."""
+    return vectors / np.maximum(np.sqrt(dot_planes(vectors, vectors)), np.float32(1e-30))
+
+
+def cross_planes(a: Floats, b: Floats) -> Floats:
+    return np.stack([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])

@@ -1,0 +1,79 @@
+"""The questions that a tracer is asked, and the form of its answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .vectors import Floats, Ints, dot, length, unit
+
+OPEN_MOMENT = 2 / 3
+"""The length of the moment on an open surface."""
+MAX_TILT_COSINE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Points on a surface, in world space."""
+
+    positions: Floats
+    """(n, 3) float64"""
+    face_normals: Floats
+    """(n, 3), on the side of `normals`."""
+    normals: Floats
+    """(n, 3), the shading normals."""
+    face_sizes: Floats
+    """(n,), how far each point's face reaches, which bounds the rounding error of its plane."""
+    footprints: Floats | None = None
+    """(n, 2, 3), the sides of a patch about each point to spread its rays over, which anti-aliases."""
+
+    def __getitem__(self, chosen: slice) -> "Probes":
+        return Probes(*(None if values is None else values[chosen] for values in vars(self).values()))
+
+
+ProbesAt = Callable[[Ints], Probes]
+"""The probes for some samples of a map."""
+
+Trace = Callable[[Probes, int], Floats]
+"""Given probes and the rays to spend on each, their occlusion, (n, 4): the residual and then A.
+
+The residual is m - (2/3) A n. It is zero on an open surface, and so far smoother than the moment m.
+"""
+
+
+def occlusion_from_skies(positive: Floats, negative: Floats, probes: Probes) -> Floats:
+    """Composite the two sky bakes, each (n, 3), where blocked rays added 1 to the red of `negative`.
+
+    Cycles drops the rays that point below the face. Counting the blocked ones tells how many were left,
+    so a smooth-shaded convex surface comes out exactly open.
+    """
+    total = positive + negative
+    unblocked, counted = total[:, 1:2], total[:, :1]
+    share = np.divide(1, counted, out=np.zeros_like(counted), where=counted > 1e-6)
+    ao = (unblocked * share).clip(0, 1)
+
+    cosine = dot(probes.normals, probes.face_normals)[:, None].clip(-1, 1)
+    tilt = np.arccos(cosine)
+    above_face = (1 + cosine) / 2
+    open_moment = OPEN_MOMENT / np.pi * ((np.pi - tilt) * probes.normals + np.sin(tilt) * probes.face_normals)
+    residual = (2 * positive - unblocked) * above_face * share - ao * open_moment
+
+    # No sky gives a longer residual than this. It removes the sampling noise where nothing is blocked.
+    longest = 1.25 * np.minimum(ao, 1 - ao)
+    residual *= np.minimum(1, longest / np.maximum(length(residual)[:, None], 1e-12))
+    return np.c_[residual, ao].astype(np.float32)
+
+
+def moments(residuals: Floats, ao: Floats, normals: Floats) -> Floats:
+    """The moment from planes, (3, ...). A touch of the normal gives it a direction where A is 0."""
+    return residuals * (ao > 0) + normals * (ao * np.float32(OPEN_MOMENT) + np.float32(1e-5))
+
+
+def facing(face_normals: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """Both normals, (n, 3), made fit to trace with: the face turned to the side that is shaded."""
+    cosine = dot(face_normals, normals)[:, None]
+    face_normals = np.where(cosine < 0, -face_normals, face_normals)
+    normals = unit(normals + face_normals * np.maximum(MAX_TILT_COSINE - np.abs(cosine), 0))
+    has_area = face_normals.any(axis=1, keepdims=True)
+    normals[~normals.any(axis=1)] = 0, 0, 1
+    return np.where(has_area, face_normals, normals), normals

@@ -1,0 +1,73 @@
+"""Making the two sides of every UV seam give the same result under bilinear filtering."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .encoding import Encoding
+from .images import quantise
+from .least_squares import solve
+from .raster import expand
+from .surface import Surface
+from .vectors import Bools, Floats, Ints, dot, length, unit
+
+SURFACE_STIFFNESS, PADDING_STIFFNESS = 0.1, 0.01
+"""How much a texel resists change. The padding gives way first."""
+POINTS_PER_TEXEL = 1.3
+ROUNDS = 8
+
+
+def stitch(image: NDArray[Any], covered: Bools, surface: Surface, encoding: Encoding) -> None:
+    """Adjust the texels of a padded (height, width, 4) image that filtering reads along seams."""
+    corners, uvs = surface.charts.seams, surface.uvs.reshape(-1, 2)
+    longest = length(uvs[corners[:, 1]] - uvs[corners[:, 0]]).max(axis=0, initial=0)
+    counts = np.ceil(longest.clip(max=surface.width + surface.height) * POINTS_PER_TEXEL).astype(np.int64)
+    edge, number = expand(counts)
+    ends, along = corners[..., edge], ((number + 0.5) / counts[edge]).astype(np.float32)[:, None]
+
+    def on_seam(values: Floats) -> Floats:
+        """(2 sides, points, k) from values at corners."""
+        return values.take(ends[:, 0], axis=0) * (1 - along) + values.take(ends[:, 1], axis=0) * along
+
+    taps, weights = _bilinear_taps(on_seam(uvs), surface.width, surface.height)
+    if surface.stacked is not None:  # a texel that several faces share cannot agree with all their neighbours
+        weights = weights * ~surface.stacked[taps].any(axis=(0, 1))
+    if not weights.any():
+        return
+    texels, unknowns = np.unique(taps.ravel(), return_inverse=True)
+    unknowns = unknowns.reshape(taps.shape)
+
+    white = np.iinfo(image.dtype).max if image.dtype.kind == "u" else 1
+    colors = image.reshape(-1, 4).take(texels, axis=0) / np.float32(white)
+    filtered = np.einsum("stn,stnc->snc", weights, colors.take(unknowns, axis=0))
+    if encoding.space == "tangent":
+        frames = _frames(surface, on_seam, encoding)
+        filtered[..., :3] = np.einsum("snk,snkd->snd", filtered[..., :3] - 0.5, frames)
+
+    stiffness = np.where(covered.ravel()[texels], SURFACE_STIFFNESS, PADDING_STIFFNESS).astype(np.float32)
+    factors = (weights * np.float32([1, -1])[:, None, None]).reshape(8, -1)
+    change = solve(unknowns.reshape(8, -1), factors, (filtered[1] - filtered[0]).T, stiffness, ROUNDS).T
+    if encoding.space == "tangent":
+        reader = np.empty(len(texels), np.int64)
+        reader[unknowns] = np.arange(2 * len(edge)).reshape(2, 1, -1)
+        change[:, :3] = dot(frames.reshape(-1, 3, 3)[reader], change[:, None, :3])
+    image.reshape(-1, 4)[texels] = quantise((colors + change).clip(0, 1), image.dtype)
+
+
+def _bilinear_taps(points: Floats, width: int, height: int) -> tuple[Ints, Floats]:
+    """The texels that a filter reads at (sides, points, 2), and their weights, each (sides, 4, points)."""
+    (x, fx), (y, fy) = (np.divmod(points[..., axis] - 0.5, 1) for axis in (0, 1))
+    columns = [(x + step).clip(0, width - 1).astype(np.int32) for step in (0, 1)]
+    rows = [(y + step).clip(0, height - 1).astype(np.int32) for step in (0, 1)]
+    taps = np.stack([row * width + column for row in rows for column in columns], axis=1)
+    return taps, np.stack([wy * wx for wy in (1 - fy, fy) for wx in (1 - fx, fx)], axis=1)
+
+
+def _frames(surface: Surface, on_seam: Any, encoding: Encoding) -> Floats:
+    """(sides, points, 3, 3): the object-space direction that red, green and blue each stand for."""
+    parts = surface.triangles.parts
+    normals = unit(on_seam(np.concatenate([part.normals for part in parts]).reshape(-1, 3)))
+    tangents = on_seam(np.concatenate([part.tangents for part in parts]).reshape(-1, 4))
+    bitangents = np.cross(normals, tangents[..., :3]) * tangents[..., 3:] * encoding.matrix[1, 1]
+    return np.stack([unit(tangents[..., :3]), unit(bitangents), normals], axis=2)

@@ -1,0 +1,56 @@
+"""Occlusion at vertices, fitted so that blending across each face matches what the face really sees.
+
+Probing the vertices themselves would let one buried vertex blacken all its faces
+(Kavan, Bargteil and Sloan 2011, "Least Squares Vertex Baking").
+"""
+
+import numpy as np
+
+from .encoding import Encoding
+from .least_squares import solve
+from .probes import Trace, moments
+from .quality import Quality
+from .topology import hash_rows
+from .triangles import Triangles
+from .vectors import Floats, unit
+
+PROBES = 40_000
+"""Spread by area, on top of the three that every triangle gets."""
+BURIED_WEIGHT = 0.02
+"""A point that sees no sky is rarely seen itself, so it has little say."""
+SMOOTHING = 0.05
+ROUNDS = 30
+
+
+def vertex_colors(triangles: Triangles, trace: Trace, quality: Quality, encoding: Encoding) -> Floats:
+    """The bent normal and A at each triangle corner, (triangles, 3, 4)."""
+    (part,) = triangles.parts
+    normals = unit(triangles.normals)
+    shares = triangles.areas / max(triangles.areas.sum(), np.finfo(float).tiny)
+    counts = 3 * np.ceil(shares * PROBES / 3).clip(1, 100).astype(np.int64)
+    triangle, weights = triangles.scatter(counts)
+    occlusion = trace(triangles.probes(triangle, weights), quality.detail_rays).T
+
+    # Corners share a value unless a hard edge parts them.
+    keys = hash_rows(np.round(part.normals, 3), triangles.points)
+    vertex = np.unique(keys.ravel(), return_inverse=True)[1].reshape(-1, 3)[triangle].T
+    blend = np.r_[1 - weights.sum(axis=1)[None], weights.T]
+    say = (shares / counts * counts.sum())[triangle].clip(1e-6) * np.where(occlusion[3] > 0, 1, BURIED_WEIGHT)
+
+    mass = np.bincount(vertex.ravel(), (blend * say).ravel())
+    values = (
+        np.array([np.bincount(vertex.ravel(), (blend * say * each).ravel()) for each in occlusion]) / mass
+    )
+    missing = occlusion - (values[:, vertex] * blend).sum(axis=1)
+    values += solve(vertex, blend * np.sqrt(say), missing * np.sqrt(say), SMOOTHING * mass, ROUNDS)
+
+    at_corners = values[:, vertex[:, np.cumsum(counts) - 1].T]
+    ao = at_corners[3].clip(0, 1)
+    bent = np.moveaxis(moments(at_corners[:3], ao, np.moveaxis(normals, -1, 0)), 0, -1)
+    if encoding.space != "world":
+        bent = bent @ part.matrix[:3, :3]
+    if encoding.space == "tangent":
+        tangents, signs = part.tangents[..., :3], part.tangents[..., 3:]
+        frames = np.stack([tangents, np.cross(part.normals, tangents) * signs, part.normals], axis=-2)
+        bent = (frames @ bent[..., None])[..., 0]
+    return np.concatenate([encoding.encode(unit(bent)), ao[..., None]], axis=-1).astype(np.float32)
