@@ -28,6 +28,8 @@ class BakedObject:
     """The key of a generated UV layer, in the plan and in the report's archive of arrays."""
     needs_copy: bool = False
     """The result cannot go on the artist's mesh, so it goes on a copy of the evaluated one."""
+    purpose: str = ""
+    """The size and the kind of texture set that the generated layer was laid out for."""
     location: str = ""
     """Where it stood, which tells it from its duplicates if it is renamed during the bake."""
 

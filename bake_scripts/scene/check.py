@@ -16,7 +16,7 @@ from .planning import Survey, notes, space_of, survey
 from .scratch import Scratch
 from .snapshot import count_triangles
 from .targets import Target
-from .texture_sets import NEW_LAYER, TextureSet, judge_layer
+from .texture_sets import TextureSet, judge_layer
 from .uvs.fitness import tiles_of, udim_numbers
 
 
@@ -79,7 +79,7 @@ def _describe(texture_set: TextureSet, name: str, settings: BakeSettings) -> Pla
         objects=[member.target.obj.name for member in members],
         triangles=sum(len(member.target.areas[member.chosen]) for member in members),
         space=space_of(texture_set, settings),
-        uv_layer=NEW_LAYER if texture_set.fault else texture_set.layer,
+        uv_layer=texture_set.layer,
         new_uv_layer=bool(texture_set.fault),
         tiles=sorted(tiles),
     )
@@ -95,7 +95,7 @@ def _more_warnings(found: Survey, settings: BakeSettings) -> list[str]:
         if space_of(each, settings) != "tangent" and any(member.target.deforms for member in each.members):
             warnings.append(f'"{each.name}" deforms, and only a map in tangent space can follow it.')
     warnings += [
-        f'"{target.obj.name}" seems to be inside out, so its inside is baked. Unless it is a room, flip its normals.'
+        f'"{target.obj.name}" is inside out. Unless it is a room, flip its normals.'
         for target in found.targets
         if _is_inside_out(target)
     ]

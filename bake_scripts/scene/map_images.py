@@ -10,7 +10,18 @@ from .scratch import Scratch
 from .stored import PROPERTY, stored_maps
 
 
-def load_image(tiles: list[BakedMap], pack: bool, made: Scratch) -> bpy.types.Image:
+def load_images(
+    maps: list[BakedMap], names: set[str], pack: bool, made: Scratch
+) -> dict[str, bpy.types.Image]:
+    """An image for each of the named maps that has files."""
+    tiles: dict[str, list[BakedMap]] = {}
+    for baked in maps:
+        if baked.path and baked.name in names:
+            tiles.setdefault(baked.name, []).append(baked)
+    return {name: _load(each, pack, made) for name, each in tiles.items()}
+
+
+def _load(tiles: list[BakedMap], pack: bool, made: Scratch) -> bpy.types.Image:
     """One map, or the tiles of one UDIM set."""
     paths = [Path(tile.path or "").absolute() for tile in tiles]
     for path in paths:

@@ -14,6 +14,7 @@ from .arrays import new_mesh
 from .plan import Occluder
 from .scratch import Scratch
 from .snapshot import Shown, Snapshot, may_have_faces, rendered_objects
+from .stored import SOURCE
 
 GROUND_RADIUS = 1000
 """In sizes of the targets: under 0.1% of the rays pass its edge."""
@@ -22,9 +23,9 @@ GROUND_GAP = 2e-4
 
 _COPY_NUMBER = r"(?:\.\d{3,})?$"
 _LOD = re.compile(rf"(?:^|[-_. ])lod[-_ ]?(\d+){_COPY_NUMBER}", re.IGNORECASE)
+_COLLIDER_WORDS = "collider|collision|colonly|convcolonly|occonly|navmesh"
 _COLLIDER = re.compile(
-    rf"^U(?:CX|BX|SP|CP)_|[-_. ](?:collider|collision|colonly|convcolonly|occonly|navmesh)(?:_?\d+)?{_COPY_NUMBER}",
-    re.IGNORECASE,
+    rf"^U(?:CX|BX|SP|CP)_|[-_. ](?:{_COLLIDER_WORDS})(?:_?\d+)?{_COPY_NUMBER}", re.IGNORECASE
 )
 _PARTNERED = re.compile(rf"[-_. ](?:cage|col){_COPY_NUMBER}", re.IGNORECASE)
 
@@ -65,7 +66,9 @@ def candidates(targets: Sequence[bpy.types.Object], settings: BakeSettings) -> l
         others = rendered_objects()
     elif settings.occluders == "collection":
         others = [obj for obj in _collection(settings.collection).all_objects if not obj.hide_render]
-    return list(dict.fromkeys([*targets, *filter(may_have_faces, others)]))
+    objects = dict.fromkeys([*targets, *filter(may_have_faces, others)])
+    # A baked copy that the artist has enabled for render would lie in its own object.
+    return [obj for obj in objects if obj.get(SOURCE) not in objects or obj in targets]
 
 
 def _collection(name: str) -> bpy.types.Collection:

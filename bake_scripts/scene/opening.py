@@ -5,6 +5,9 @@ from pathlib import Path
 
 import bpy
 
+# isort: split
+import addon_utils  # on the path only once bpy is loaded
+
 from ..errors import DiraoError
 from ..options import suggestion
 from .formats import MODEL_SUFFIXES, USD_SUFFIXES
@@ -50,10 +53,22 @@ def _import(path: Path) -> set[str]:
     if suffix == ".obj":
         return set(bpy.ops.wm.obj_import(filepath=str(path)))
     if suffix in USD_SUFFIXES:
-        return set(bpy.ops.wm.usd_import(filepath=str(path)))
+        return set(
+            bpy.ops.wm.usd_import(filepath=str(path), support_scene_instancing=False, import_proxy=False)
+        )
+    if suffix == ".fbx" and "fbx_import" in dir(bpy.ops.wm):  # from 4.5: faster, and it reads ASCII too
+        return set(bpy.ops.wm.fbx_import(filepath=str(path)))
+    require_addon(suffix)
     if suffix == ".fbx":
         return set(bpy.ops.import_scene.fbx(filepath=str(path)))
     return set(bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True))
+
+
+def require_addon(suffix: str) -> None:
+    """Load Blender's own add-on for FBX or glTF, which the user may have switched off."""
+    name = "io_scene_fbx" if suffix == ".fbx" else "io_scene_gltf2"
+    if not addon_utils.check(name)[1]:
+        addon_utils.enable(name)
 
 
 def choose_objects(names: Sequence[str] = ()) -> list[bpy.types.Object]:

@@ -15,14 +15,17 @@ from ..settings import BakeSettings
 from . import occluders
 from .arrays import read_part
 from .fingerprint import fingerprint, location
-from .new_layers import NewLayers, make_layers, reasons_for_copies, spread_faults, why_unwritable
+from .new_layers import NewLayers, make_layers, reasons_for_copies, why_unwritable
+from .own_layers import purpose_of
 from .plan import MapPlan, Plan, Receiver, Shoot
 from .scratch import Scratch
 from .snapshot import Snapshot, take_snapshots
 from .stored import is_linked
 from .targets import Target, make_target
-from .texture_sets import NEW_LAYER, Member, TextureSet, group
+from .texture_sets import Member, TextureSet, group
 from .uvs.fitness import tiles_of, udim_numbers
+
+NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,7 @@ def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> It
     """The plan's meshes are removed when the block ends; nothing else in the file changes."""
     with Scratch() as scratch:
         found = survey(objects, settings, scratch)
-        layers = make_layers(
-            [each for each in found.sets if each.fault], found.copies, settings.size, scratch
-        )
+        layers = make_layers(found.sets, found.copies, settings.size, scratch)
         names = UniqueNames()
         maps = {
             each: _plan_maps(each, names.claim(each.name), found, layers, settings) for each in found.sets
@@ -68,7 +69,7 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
     empty = [obj for obj in objects if obj not in baked]
     if not targets:
         raise DiraoError(f'"{empty[0].name}" has no faces to bake. Choose a mesh that has some.')
-    sets = spread_faults(group(targets, settings))
+    sets = group(targets, settings)
     copies = reasons_for_copies(sets) if settings.target == "texture" else _copies_for_attributes(targets)
     copies |= {target: why_unwritable(target) for target in targets if is_linked(target.obj)}
     warnings = [f'"{obj.name}" has no faces, so it is left out.' for obj in empty if obj.type == "MESH"]
@@ -86,14 +87,21 @@ def _copies_for_attributes(targets: list[Target]) -> dict[Target, str]:
 
 
 def notes(found: Survey) -> list[str]:
-    return [
-        *(
-            f'"{each.name}" gets a new UV layer, "{NEW_LAYER}": {each.fault}.'
-            for each in found.sets
-            if each.fault
-        ),
-        *(f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()),
+    lines = [
+        f'"{each.name}" gets a new UV layer, "{each.layer}": {each.fault}.'
+        for each in found.sets
+        if each.fault
     ]
+    lines += [f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()]
+    baked = {target.obj.name for target in found.targets}
+    levels = {occluders.detail_level(name)[1] for name in baked}
+    if ignored := sorted(
+        set.intersection(*(occluders.ignored_names(found.snapshots, n) for n in levels)) - baked
+    ):
+        more = f" and {len(ignored) - NAMES_SHOWN:,} more" * (len(ignored) > NAMES_SHOWN)
+        names = ", ".join(f'"{name}"' for name in ignored[:NAMES_SHOWN])
+        lines.append(f"Left out of the occluders as colliders, cages or other LODs: {names}{more}.")
+    return lines
 
 
 def space_of(texture_set: TextureSet, settings: BakeSettings) -> str:
@@ -110,10 +118,10 @@ def _plan_maps(
     texture_set: TextureSet, name: str, found: Survey, layers: NewLayers, settings: BakeSettings
 ) -> list[MapPlan]:
     encoding = Encoding(space_of(texture_set, settings), settings.axes, settings.flip_green)
-    layer = NEW_LAYER if texture_set.fault else texture_set.layer
+    layer = texture_set.layer
     by_tile: dict[int | None, list[Receiver]] = {}
     for member in texture_set.members:
-        receiver = _receiver(member, layer, encoding, found, layers)
+        receiver = _receiver(member, layer, encoding, found, layers, settings)
         for tile, piece in _split_tiles(receiver, texture_set.udim).items():
             by_tile.setdefault(tile, []).append(piece)
     return [
@@ -122,7 +130,9 @@ def _plan_maps(
     ]
 
 
-def _receiver(member: Member, layer: str, encoding: Encoding, found: Survey, layers: NewLayers) -> Receiver:
+def _receiver(
+    member: Member, layer: str, encoding: Encoding, found: Survey, layers: NewLayers, settings: BakeSettings
+) -> Receiver:
     target, obj = member.target, member.target.obj
     mesh = layers.meshes.get(target, target.mesh)
     is_new = target in layers.uvs
@@ -133,6 +143,7 @@ def _receiver(member: Member, layer: str, encoding: Encoding, found: Survey, lay
         fingerprint=fingerprint(obj, "" if is_new else layer, target.data),
         new_uvs=_key(target) if is_new else "",
         needs_copy=target in found.copies,
+        purpose=purpose_of(settings) if is_new else "",
         location=location(obj),
     )
     part = read_part(obj.name, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent")

@@ -8,14 +8,16 @@ import bpy
 import numpy as np
 
 from ..errors import DiraoError
+from ..maps.vectors import Floats
 from ..report import BakedMap, BakedObject, BakeReport
 from . import baked_copy
+from .arrays import read, read_uvs
 from .fingerprint import fingerprint, location, shape_fingerprint
-from .map_images import load_image, retire
-from .new_layers import MAX_UV_LAYERS, put_layer
+from .map_images import load_images, retire
+from .own_layers import has_room, put_layer, unused_name
 from .scratch import Scratch
 from .stored import SOURCE, StoredMap, store_maps, stored_maps
-from .texture_sets import NEW_LAYER
+from .targets import have_same_faces
 
 Share = tuple[BakedMap, BakedObject]
 """An object's part in one map."""
@@ -31,25 +33,27 @@ def apply_report(report: BakeReport, pack: bool) -> None:
             )
             for obj, own in shares.items():
                 _require_room(obj, copies.get(obj, obj), own[0], report)
-            tiles: dict[str, list[BakedMap]] = {
-                baked.name: [] for own in shares.values() for baked, _ in own if baked.path
-            }
-            for baked in report.maps:
-                tiles.get(baked.name, []).append(baked)
-            images = {name: load_image(each, pack, made) for name, each in tiles.items()}
+            images = load_images(
+                report.maps, {baked.name for own in shares.values() for baked, _ in own}, pack, made
+            )
             made.keep()
         successors: dict[bpy.types.Image, bpy.types.Image | None] = {}
         for obj, own in shares.items():
-            _write_arrays(copies.get(obj, obj), own[0], report)
+            earlier = stored_maps(obj)
+            own = [_with_free_attribute(share, copies.get(obj, obj).data, earlier) for share in own]
             maps = [StoredMap(baked.record, images.get(baked.name), entry.slots) for baked, entry in own]
-            successors |= _remember(obj, maps, copies.get(obj))
-        retire(successors)
+            _write_arrays(copies.get(obj, obj).data, own[0], report)
+            _remember(obj, maps, copies.get(obj), earlier)
+            for old in earlier:
+                heirs = [new.image for new in maps if old.slots is None or new.slots in (None, old.slots)]
+                successors[old.image] = successors.get(old.image) or next(iter(heirs), None)
+        retire({old: new for old, new in successors.items() if old})
         for name, image in images.items():
             image.name = f"{name}_dirao"
 
 
 def is_stale(obj: bpy.types.Object) -> bool:
-    """Whether the mesh or its UVs have changed since a map was baked. Edit Mode's changes count once it ends."""
+    """Whether the mesh or its UVs have changed since a bake. Edit Mode's changes count once it ends."""
     maps = stored_maps(obj)
     if getattr(obj.data, "is_editmode", False):
         return any(not each.fingerprint.startswith(shape_fingerprint(obj, obj.data)) for each in maps)
@@ -81,9 +85,8 @@ def _find_objects(report: BakeReport) -> dict[bpy.types.Object, list[Share]]:
     for baked in report.maps:
         for entry in baked.objects:
             by_key.setdefault((entry.name, entry.library), {}).setdefault(baked.name, (baked, entry))
-    present = {
-        (obj.name, obj.library.name if obj.library else ""): obj for obj in bpy.data.objects if obj.users
-    }
+    in_scenes = {obj for scene in bpy.data.scenes for obj in scene.objects}
+    present = {(obj.name, obj.library.name if obj.library else ""): obj for obj in in_scenes}
     strangers = [obj for key, obj in present.items() if key not in by_key and not obj.hide_render]
     found, gone = {}, []
     for key, by_map in by_key.items():
@@ -127,43 +130,63 @@ def _require_room(obj: bpy.types.Object, host: bpy.types.Object, share: Share, r
         raise _changed(obj.name)
     if any(len(report.arrays[key]) != len(host.data.loops) for key in keys):
         raise _changed(obj.name)
-    if entry.new_uvs and host == obj and len(set(obj.data.uv_layers.keys()) - {NEW_LAYER}) >= MAX_UV_LAYERS:
+    if entry.new_uvs and host == obj and not has_room(obj.data, baked.record.uv_layer):
         raise _changed(obj.name)
 
 
-def _write_arrays(host: bpy.types.Object, share: Share, report: BakeReport) -> None:
+def _with_free_attribute(share: Share, mesh: bpy.types.Mesh, earlier: list[StoredMap]) -> Share:
+    """The artist may have an attribute of the same name."""
     baked, entry = share
-    mesh = host.data
+    if not baked.record.attribute:
+        return share
+    taken = set(mesh.attributes.keys()) - {each.record.attribute for each in earlier}
+    record = replace(baked.record, attribute=unused_name(baked.record.attribute, taken))
+    return replace(baked, record=record), entry
+
+
+def _write_arrays(mesh: bpy.types.Mesh, share: Share, report: BakeReport) -> None:
+    baked, entry = share
     if entry.new_uvs:
-        put_layer(mesh, report.arrays[entry.new_uvs])
+        put_layer(mesh, baked.record.uv_layer, report.arrays[entry.new_uvs], entry.purpose)
         mesh.update()
-    if name := baked.record.attribute:
-        attribute = mesh.attributes.get(name)
-        if attribute and (attribute.data_type, attribute.domain) != ("FLOAT_COLOR", "CORNER"):
-            mesh.attributes.remove(attribute)
-        attribute = mesh.attributes.get(name) or mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER")
-        attribute.data.foreach_set("color", np.asarray(report.arrays[baked.name], np.float32).ravel())
-        mesh.update()
+    if baked.record.attribute:
+        _write_colors(mesh, baked.record.attribute, report.arrays[baked.name])
+
+
+def _write_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:
+    attribute = mesh.attributes.get(name)
+    if attribute and (attribute.data_type, attribute.domain) != ("FLOAT_COLOR", "CORNER"):
+        mesh.attributes.remove(attribute)
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_COLOR", "CORNER")
+    attribute.data.foreach_set("color", np.asarray(colors, np.float32).ravel())
+    mesh.update()
 
 
 def _remember(
-    obj: bpy.types.Object, maps: list[StoredMap], copy: bpy.types.Object | None
-) -> dict[bpy.types.Image, bpy.types.Image | None]:
-    """Replace the object's earlier maps. Returns the image that follows each earlier one."""
-    earlier = stored_maps(obj)
-    for old in {
-        each.baked_copy for each in earlier if each.baked_copy and each.baked_copy.get(SOURCE) == obj
-    }:
-        baked_copy.discard(old)
+    obj: bpy.types.Object, maps: list[StoredMap], copy: bpy.types.Object | None, earlier: list[StoredMap]
+) -> None:
+    """Replace the object's maps of the same target. Those of other targets stay while they still fit."""
+    others = [each for each in earlier if each.record.target != maps[0].record.target]
+    kept = [each for each in others if each.fingerprint == _stored_fingerprint(obj, each)]
+    if copy:
+        kept = [replace(each, baked_copy=copy) for each in kept if _carry_over(each, obj, copy.data)]
+    # A duplicate of a baked object starts out with the original's copy, which is not its own to discard.
+    for old in {each.baked_copy for each in earlier} - {each.baked_copy for each in kept}:
+        if old and old.get(SOURCE) == obj:
+            baked_copy.discard(old)
     if copy:
         baked_copy.adopt(copy, obj)
-    maps = [replace(each, baked_copy=copy) for each in maps]
-    kept = [
-        each for each in earlier if each.record.target != maps[0].record.target and each.baked_copy is None
-    ]
-    store_maps(obj, [replace(each, fingerprint=_stored_fingerprint(obj, each)) for each in maps] + kept)
-    return {
-        old.image: next((new.image for new in maps if new.slots in (None, old.slots)), None)
-        for old in earlier
-        if old.image
-    }
+    maps = [replace(each, baked_copy=copy) for each in maps] + kept
+    store_maps(obj, [replace(each, fingerprint=_stored_fingerprint(obj, each)) for each in maps])
+
+
+def _carry_over(stored: StoredMap, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> bool:
+    """Give a new copy's mesh the layer or attribute of an earlier map. False if that is impossible."""
+    layer, attribute = stored.record.uv_layer, stored.record.attribute
+    source = (stored.baked_copy or obj).data
+    if stored.baked_copy and have_same_faces(source, mesh):
+        if layer in source.uv_layers:
+            put_layer(mesh, layer, read_uvs(source, layer))
+        if attribute in source.color_attributes:
+            _write_colors(mesh, attribute, read(source.color_attributes[attribute].data, "color", 4))
+    return layer in mesh.uv_layers or attribute in mesh.color_attributes

@@ -9,7 +9,7 @@ import bpy
 from ..errors import DiraoError
 from ..files import PARTIAL_PREFIX, require_writable, safe_name
 from .formats import USD_SUFFIXES
-from .opening import last_line
+from .opening import last_line, require_addon
 from .quiet import quiet
 from .stored import PROPERTY, SOURCE, stored_maps
 from .targets import have_same_faces
@@ -95,6 +95,7 @@ def _export(path: Path) -> None:
     if suffix == ".obj":
         _call(bpy.ops.wm.obj_export, path, path_mode="ABSOLUTE", export_colors=True)
     elif suffix == ".fbx":
+        require_addon(suffix)
         options = {"path_mode": "COPY", "embed_textures": True, "colors_type": "LINEAR"}
         _call(bpy.ops.export_scene.fbx, path, add_leaf_bones=False, bake_anim=animated, **options)
     elif suffix in USD_SUFFIXES:
@@ -109,6 +110,7 @@ def _export(path: Path) -> None:
             **options,
         )
     else:
+        require_addon(suffix)
         _call(
             bpy.ops.export_scene.gltf,
             path,

@@ -1,5 +1,6 @@
 """Cutting a surface into charts that lie flat when seen along one axis each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +25,7 @@ class Surface:
     """(face corners,), the face of each corner, ascending from 0."""
     triangles: Ints
     """(triangles, 3), indices of corners."""
-    objects: Ints
+    objects: Ints | int = 0
     """(face corners,); faces of different objects never share a chart."""
 
     @cached_property
@@ -55,6 +56,18 @@ class Surface:
         return components(len(labels), one[alike], other[alike])
 
 
+def join(surfaces: Sequence[Surface]) -> Surface:
+    sizes = [len(each.points) for each in surfaces]
+    first_corners = np.cumsum([0, *sizes])
+    first_faces = np.cumsum([0, *(each.faces[-1] + 1 for each in surfaces)])
+    return Surface(
+        np.concatenate([each.points for each in surfaces]),
+        np.concatenate([each.faces + first_faces[index] for index, each in enumerate(surfaces)]),
+        np.concatenate([each.triangles + first_corners[index] for index, each in enumerate(surfaces)]),
+        np.repeat(np.arange(len(surfaces)), sizes),
+    )
+
+
 def sum_by(groups: Ints, vectors: Floats) -> Floats:
     return np.stack([np.bincount(groups, column) for column in vectors.T], axis=1)
 
@@ -63,6 +76,10 @@ def least_by(groups: Ints, values: Floats) -> Floats:
     least = np.full(groups.max() + 1, np.inf, values.dtype)
     np.minimum.at(least, groups, values)
     return least
+
+
+def most_by(groups: Ints, values: Floats) -> Floats:
+    return -least_by(groups, -values)
 
 
 def best_by(groups: Ints, scores: Floats) -> Ints:

@@ -8,7 +8,8 @@ from ...maps.raster import signed_areas, spans
 from ...maps.topology import hash_rows
 from ...maps.vectors import Floats, Ints
 
-GRID = 1024
+GRID = (256, 1024)
+SAMPLES_PER_TRIANGLE = 100
 """Overlap is sampled this finely whatever the map's size, so that every size gets the same verdict."""
 OVERSHOOT = 2e-3
 """How far a face may reach over the edge of its tile."""
@@ -43,6 +44,8 @@ class Verdict:
     """The share of the surface that no map would hold; such a layer cannot be baked at all."""
     fault: str = ""
     """Completes "UV layer X ..."; empty if it is fit."""
+    only_small: bool = False
+    """Its one fault is how little of the map it uses."""
 
 
 def tiles_of(uvs: Floats) -> Floats:
@@ -79,7 +82,10 @@ def judge(layout: Layout, forced: bool = False) -> Verdict:
         )
     if forced:
         return Verdict(udim)
-    return Verdict(udim, fault=_fault(local, shares, udim_numbers(tiles) if udim else None))
+    fault = _fault(local, shares, udim_numbers(tiles) if udim else None)
+    if not fault and (used := np.abs(signed_areas(local)).sum()) < MIN_COVERAGE:
+        return Verdict(udim, fault=f"uses only {percent(used)} of the map", only_small=True)
+    return Verdict(udim, fault=fault)
 
 
 def _fault(uvs: Floats, shares: Floats, numbers: Ints | None) -> str:
@@ -90,8 +96,6 @@ def _fault(uvs: Floats, shares: Floats, numbers: Ints | None) -> str:
         return f"has no area on {percent(collapsed)} of the surface"
     if (starved := shares[covered < shares * covered.sum() * STARVED_DENSITY].sum()) > MAX_STARVED:
         return f"gives next to no texels to {percent(starved)} of the surface"
-    if covered.sum() < MIN_COVERAGE:
-        return f"uses only {percent(covered.sum())} of the map"
     return ""
 
 
@@ -122,7 +126,11 @@ def _overlap(uvs: Floats, shares: Floats, numbers: Ints | None = None) -> float:
     """The share of the surface that lies on texels which another face has too."""
     covered = np.abs(signed_areas(uvs))
     tiles = 1 if numbers is None else len(np.unique(numbers))
-    grid = max(64, int(GRID / np.sqrt(max(1, covered.sum() / tiles))))  # deep stacks need no fine look
+    depth = max(1, covered.sum() / tiles)  # deep stacks need no fine look
+    grid = (
+        int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(uvs) / max(covered.sum(), 1e-6)), *GRID) / depth**0.5)
+        + 1
+    )
     texels = shared_texels(uvs * grid, grid, grid, numbers)
     return float(shares @ np.minimum(texels / np.maximum(covered * grid**2, 1), 1))
 

@@ -25,9 +25,13 @@ class Packing(NamedTuple):
     """The map has too few texels for its gaps."""
 
 
+def gap_for(width: int, height: int) -> int:
+    return max(MIN_GAP, max(width, height) // SIDE_PER_GAP)
+
+
 def pack(extents: Floats, width: int, height: int) -> Packing:
     """Lay boxes (n, 2), each at least as wide as it is high, at the largest scale that fits."""
-    gap = max(MIN_GAP, max(width, height) // SIDE_PER_GAP)
+    gap = gap_for(width, height)
     room = np.array([width, height])
     while gap > MIN_GAP and len(extents) * (gap + 1) ** 2 > room.prod() / 8:
         gap -= 1

@@ -5,16 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maps.raster import signed_areas
-from ...maps.vectors import Floats, Ints, dot, unit
-from .charts import Surface, cut, least_by, sum_by
+from ...maps.vectors import Bools, Floats, Ints, dot, unit
+from .charts import Surface, cut, least_by, most_by, sum_by
 from .fitness import shared_texels
 from .packing import pack
 
 SPLIT_ROUNDS = 6
-MAX_LENGTH = 0.9
-"""Of a chart, in sides of the map that all the charts' boxes would fill."""
-CHECK_TEXELS_PER_TRIANGLE = 200
-CHECK_SIDE = (1024, 8192)
+TRIM_ROUNDS = 4
+MAX_LENGTH = 1.4
+"""Of a chart, in long sides of the map that all the charts' boxes would fill."""
+MIN_FILL = 0.45
+MAX_WASTE = 0.002
+"""A chart is cut up if it fills too little of its box, and so wastes more than this share of the map."""
+SAMPLES_PER_TRIANGLE = 100
+SAMPLE_GRID = (512, 4096)
 
 
 class Unwrapped(NamedTuple):
@@ -29,9 +33,11 @@ def unwrap(surface: Surface, width: int, height: int) -> Unwrapped:
     projected = _project(surface, axes)
     charts = _separate_layers(surface, charts, axes, projected)
     flat, extents = _straighten(surface, charts, projected)
-    shortened = _shorten(surface, charts, flat, extents, max(width, height) / min(width, height))
-    if shortened.max() > charts.max():
-        charts = shortened
+    for _ in range(TRIM_ROUNDS):
+        trimmed = _trim(surface, charts, flat, extents, max(width, height) / min(width, height))
+        if trimmed.max() == charts.max():
+            break
+        charts = trimmed
         flat, extents = _straighten(surface, charts, projected)
     packing = pack(extents, width, height)
     of_corner = charts[surface.faces]
@@ -51,36 +57,36 @@ def _project(surface: Surface, axes: Floats) -> Floats:
 
 def _separate_layers(surface: Surface, charts: Ints, axes: Floats, projected: Floats) -> Ints:
     """Split the charts that cover themselves, as a spiral stair does, by depth and at last face by face."""
-    area = np.abs(signed_areas(projected[surface.triangles])).sum()
-    side = int(np.clip(np.sqrt(CHECK_TEXELS_PER_TRIANGLE * len(surface.triangles)), *CHECK_SIDE))
     depths = dot(_face_means(surface, surface.points), axes)
-    suspects = np.full(len(charts), area > 0)
-    for attempt in range(SPLIT_ROUNDS + 1):
-        chosen = suspects[surface.triangle_faces]
-        if not chosen.any():
-            break
-        faces = surface.triangle_faces[chosen]
-        texels = _from_corner(projected, charts[surface.faces])[surface.triangles[chosen]] * (
-            side / np.sqrt(area)
-        )
-        texels *= np.minimum(
-            1, -(side / least_by(charts[faces], -texels.max(axis=(1, 2)) - 1))[charts[faces]]
-        )[:, None, None]
-        covered = np.unique(faces[shared_texels(texels, side, side, charts[faces]) > 0])
+    suspects = np.ones(len(charts), bool)
+    for _ in range(SPLIT_ROUNDS):
+        covered = _covered_faces(surface, charts, projected, suspects)
         if not len(covered):
-            break
+            return charts
         suspects = np.isin(charts, charts[covered])
-        if attempt < SPLIT_ROUNDS:
-            lowest, highest = (
-                sign * least_by(charts[covered], sign * depths[covered])[charts[suspects]] for sign in (1, -1)
-            )
-            labels = charts * 2
-            labels[suspects] += depths[suspects] > (lowest + highest) / 2
-        else:
-            labels = charts.copy()
-            labels[covered] = -1 - covered
+        lowest, highest = (
+            by(charts[covered], depths[covered])[charts[suspects]] for by in (least_by, most_by)
+        )
+        labels = charts * 2
+        labels[suspects] += depths[suspects] > (lowest + highest) / 2
         charts = surface.connected(labels)
-    return charts
+    covered = _covered_faces(surface, charts, projected, suspects)
+    charts[covered] = -1 - covered
+    return surface.connected(charts)
+
+
+def _covered_faces(surface: Surface, charts: Ints, projected: Floats, suspects: Bools) -> Ints:
+    """Those of the suspects that overlap another face of their chart."""
+    grid = int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(surface.triangles)), *SAMPLE_GRID))
+    of_corner = charts[surface.faces]
+    points = _from_corner(projected, of_corner)
+    spans = np.maximum(most_by(of_corner, np.maximum(*points.T)), np.sqrt(surface.areas.sum()) or 1)
+    chosen = suspects[surface.triangle_faces]
+    faces, texels = (
+        surface.triangle_faces[chosen],
+        (points * (grid / spans)[of_corner, None])[surface.triangles[chosen]],
+    )
+    return np.unique(faces[shared_texels(texels, grid, grid, charts[faces]) > 0])
 
 
 def _straighten(surface: Surface, charts: Ints, projected: Floats) -> tuple[Floats, Floats]:
@@ -97,13 +103,11 @@ def _straighten(surface: Surface, charts: Ints, projected: Floats) -> tuple[Floa
 
     def box(angles: Floats) -> Floats:
         turned = grouped * np.exp(-1j * angles)[groups]
-        return np.stack(
-            [
-                np.maximum.reduceat(c, starts) - np.minimum.reduceat(c, starts)
-                for c in (turned.real, turned.imag)
-            ],
-            1,
-        )
+        sides = [
+            np.maximum.reduceat(c, starts) - np.minimum.reduceat(c, starts)
+            for c in (turned.real, turned.imag)
+        ]
+        return np.stack(sides, axis=1)
 
     angles = _likely_angles(surface, of_corner, points)
     boxes = np.array([box(each) for each in angles])
@@ -125,21 +129,30 @@ def _likely_angles(surface: Surface, of_corner: Ints, points: np.ndarray) -> Flo
     following[np.r_[starts[1:], len(points)] - 1] = starts
     edges = points[following] - points
     spread = points - (total(points) / np.bincount(of_corner))[of_corner]
-    longest = np.abs(edges) == -least_by(of_corner, -np.abs(edges))[of_corner]
+    longest = np.abs(edges) == most_by(of_corner, np.abs(edges))[of_corner]
     along = np.zeros(count)
     along[of_corner[longest]] = np.angle(edges[longest])
     fixed = np.repeat(np.arange(4)[:, None] * np.pi / 8, count, axis=1)
     return np.vstack([along, np.angle(total(spread**2)) / 2, np.angle(total(edges**4)) / 4, fixed])
 
 
-def _shorten(surface: Surface, charts: Ints, flat: Floats, extents: Floats, aspect: float) -> Ints:
-    """Cut up the charts whose length would set the scale for all."""
-    limit = MAX_LENGTH * np.sqrt(extents.prod(axis=1).sum() * aspect)
-    if not 0 < limit * 2 < extents.max():
+def _trim(surface: Surface, charts: Ints, flat: Floats, extents: Floats, aspect: float) -> Ints:
+    """Cut up the charts that pack badly: those whose length would set the scale for all, and hollow ones."""
+    boxes, areas = extents.prod(axis=1), np.bincount(charts, surface.areas)
+    pieces = np.ones((len(extents), 2), np.int64)
+    hollow = (areas < MIN_FILL * boxes) & (boxes - areas > MAX_WASTE * boxes.sum())
+    pieces[hollow, 0] = 2
+    pieces[hollow & (extents[:, 0] < 2 * extents[:, 1]), 1] = 2
+    if side := np.sqrt(boxes.sum() * aspect):
+        long = extents[:, 0] > MAX_LENGTH * side
+        pieces[long, 0] = np.ceil(extents[long, 0] / side).clip(max=len(charts))
+    if (pieces == 1).all():
         return charts
-    pieces = np.ceil(extents[:, 0] / limit).astype(np.int64)[charts]
-    along = _face_means(surface, flat)[:, 0] / np.maximum(extents[charts, 0], limit)
-    return surface.connected(charts * (pieces.max() + 1) + (along * pieces).astype(np.int64))
+    cells = (_face_means(surface, flat) * (pieces / np.where(extents > 0, extents, 1))[charts]).astype(
+        np.int64
+    )
+    along, across = np.minimum(cells, pieces[charts] - 1).T
+    return surface.connected((charts * pieces.max() + along) * 2 + across)
 
 
 def _face_means(surface: Surface, values: Floats) -> Floats:
