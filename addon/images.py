@@ -12,7 +12,7 @@ from ..bake_scripts.files import UniqueNames, safe_name, whole_file
 from ..bake_scripts.handover import pixels_of
 from ..bake_scripts.maps.images import write_image
 from ..bake_scripts.report import BakedMap, BakeReport
-from ..bake_scripts.scene.map_images import load_image, retire
+from ..bake_scripts.scene.map_images import load_images, retire
 from ..bake_scripts.scene.scratch import Scratch
 from ..bake_scripts.scene.stored import PROPERTY
 
@@ -50,7 +50,7 @@ def load_loose(tiles: list[BakedMap], name: str, pack: bool) -> Image:
     """An image that no object holds. It takes the place of our earlier one of that name."""
     earlier = bpy.data.images.get((name, None))
     with Scratch() as made:
-        image = load_image(tiles, pack, made)
+        (image,) = load_images(tiles, {tiles[0].name}, pack, made).values()
         made.keep()
     image.use_fake_user = True
     if earlier:

@@ -26,12 +26,16 @@ def _portable_fields() -> list[Field]:
 
 
 class DIRAO_OT_use_preset(Operator):
+    """Set the bake up for a common use"""
+
     bl_idname = "directional_ao.use_preset"
     bl_label = "Use Preset"
     bl_options = {"UNDO", "INTERNAL"}
 
     preset: bpy.props.EnumProperty(
-        name="Preset", items=enum_items({key: preset[:2] for key, preset in BUILT_IN.items()})
+        name="Preset",
+        description="What the map is for",
+        items=enum_items({key: preset[:2] for key, preset in BUILT_IN.items()}),
     )
 
     @classmethod

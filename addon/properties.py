@@ -22,11 +22,6 @@ def read_settings(group: PropertyGroup, settings_class: type[S]) -> S:
     return settings_class(**{field.name: field.read(group) for field in _fields(settings_class)})
 
 
-def write_settings(group: PropertyGroup, settings: Settings) -> None:
-    for field in _fields(type(settings)):
-        field.write(group, getattr(settings, field.name))
-
-
 def draw_settings(
     layout: UILayout,
     group: PropertyGroup,

@@ -7,7 +7,7 @@ from ..bake_scripts.scene.snapshot import may_have_faces
 
 
 def selected_targets(context: Context) -> list[Object]:
-    """The selected objects that have faces. An empty or a rig, as importers leave, stands for its children."""
+    """The selected objects that have faces. An empty or a rig stands for its children."""
     chosen = {*context.selected_objects, *(context.objects_in_mode if context.mode != "OBJECT" else ())}
     targets = {obj for obj in chosen if may_have_faces(obj)}
     if groups := chosen - targets:

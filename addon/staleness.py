@@ -1,4 +1,4 @@
-"""Whether an object has changed since its bake. Finding out reads its whole mesh, too slow for each redraw."""
+"""Whether an object has changed since its bake. Finding out is too slow for every redraw."""
 
 from typing import Any
 

@@ -11,6 +11,7 @@ import numpy as np
 from .errors import DiraoError
 from .preferences import scripts_are_trusted
 from .scene.opening import last_line, open_model
+from .scene.quiet import quiet
 
 Handover = dict[str, Any]
 """Plain values for JSON."""
@@ -67,7 +68,8 @@ def _save_copy(path: Path) -> None:
     thumbnail, was_dirty = preferences.filepaths.file_preview_type, preferences.is_dirty
     preferences.filepaths.file_preview_type = "NONE"  # it costs a render, and stays in the system's cache
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False, relative_remap=True)
+        with quiet():
+            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False, relative_remap=True)
     finally:
         preferences.filepaths.file_preview_type = thumbnail
         preferences.is_dirty = was_dirty
@@ -84,8 +86,12 @@ def _link_physics_caches(copy: Path) -> None:
 def _save_paint(image: bpy.types.Image, stem: Path) -> str:
     if image.source == "TILED":  # `pixels` shows only the first tile
         path = f"{stem}.<UDIM>.img"
-        with bpy.context.temp_override(edit_image=image):
-            bpy.ops.image.save_as(filepath=path, copy=True, save_as_render=False, relative_path=False)
+        own_path = image.filepath_raw
+        try:
+            with bpy.context.temp_override(edit_image=image), quiet():
+                bpy.ops.image.save_as(filepath=path, copy=True, save_as_render=False, relative_path=False)
+        finally:
+            image.filepath_raw = own_path  # which Blender changes even when it saves a copy
         return path
     pixels = pixels_of(image)
     if not image.is_float:

@@ -55,14 +55,14 @@ def open_window():
         (package,) = (ROOT / "dist").glob("*-linux_x64.zip")
         install = ["--command", "extension", "install-file", "--repo", "user_default", "--enable", package]
         for arguments in (install, ["--background", "--python-expr", PREFERENCES]):
-            subprocess.run([BLENDER, *arguments], env=environment, check=True, stdout=log, stderr=log)
+            subprocess.run([BLENDER, *arguments], env=environment, check=True)
         geometry = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
         command = [BLENDER, *geometry, "--python", ROOT / "tests/ui/remote.py", "--", folder]
         yield Window(folder, environment, spawn(command, env=environment, stdout=log))
 
 
 class Window:
-    """`run` and `value` set scenes up and read results; what an artist would do is done with `click` and `key`.
+    """`run` and `value` set scenes up and read results; `click` and `key` do what an artist would.
 
     In their code, `addon` is the installed add-on's package.
     """

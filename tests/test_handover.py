@@ -1,0 +1,91 @@
+import bpy
+import numpy as np
+import pytest
+from directional_ao.bake_scripts.handover import hand_over, pixels_of, taken_over
+from directional_ao.bake_scripts.scene.scratch import Scratch
+from directional_ao.bake_scripts.scene.snapshot import take_snapshots
+from support.scenes import add_box, add_quad
+
+
+def textured_quad(image):
+    quad = add_quad("Quad")
+    material = bpy.data.materials.new("Paint")
+    material.use_nodes = True
+    material.node_tree.nodes.new("ShaderNodeTexImage").image = image
+    quad.data.materials.append(material)
+    return quad
+
+
+def texture_of(obj):
+    return obj.data.materials[0].node_tree.nodes["Image Texture"].image
+
+
+def state_of(image):
+    tiles = [tile.is_generated_tile for tile in image.tiles]
+    return image.filepath, image.source, image.colorspace_settings.name, tiles, list(image.pixels)
+
+
+def rendered_heights(obj):
+    with Scratch() as scratch:
+        return [vertex.co.z for vertex in take_snapshots([obj], scratch)[obj].shown[0].mesh.vertices]
+
+
+@pytest.mark.parametrize("kind", ["byte", "float", "tiled", "tiled float", "file"])
+def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
+    image = bpy.data.images.new(
+        "Paint", 8, 4, alpha=True, float_buffer="float" in kind, tiled="tiled" in kind
+    )
+    if kind == "file":
+        image.save(filepath=str(tmp_path / "old.png"))
+        image = bpy.data.images.load(str(tmp_path / "old.png"))
+    paint = np.float32(np.random.default_rng(0).integers(0, 256, (4, 8, 4)) / 255)
+    image.pixels.foreach_set(paint.ravel())
+    before = state_of(image)
+    handover = hand_over([textured_quad(image)], tmp_path)
+    assert image.is_dirty and state_of(image) == before and not bpy.data.filepath
+    with taken_over(handover) as (quad,):
+        np.testing.assert_allclose(pixels_of(texture_of(quad)), paint, atol=1e-6)
+
+
+def test_relative_textures_are_still_found(scene, tmp_path):
+    bpy.data.images.new("Wood", 8, 4).save(filepath=str(tmp_path / "wood.png"))
+    quad = textured_quad(bpy.data.images.load(str(tmp_path / "wood.png")))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "v1.2 mödel.blend"))
+    texture_of(quad).filepath = "//wood.png"
+    (tmp_path / "work").mkdir()
+    handover = hand_over([quad], tmp_path / "work")
+    assert texture_of(quad).filepath == "//wood.png"
+    with taken_over(handover) as (copy,):
+        assert tuple(texture_of(copy).size) == (8, 4)
+
+
+def test_the_edits_of_edit_mode_arrive(scene, tmp_path):
+    box = add_box("Box")
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.subdivide()
+    handover = hand_over([box], tmp_path)
+    assert box.mode == "EDIT"
+    with taken_over(handover) as (copy,):
+        assert len(copy.data.polygons) == 24
+
+
+def test_the_scene_and_view_layer_in_use_arrive(scene, tmp_path):
+    other = bpy.data.scenes.new("Other")
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers.new("Second")):
+        handover = hand_over([add_quad("Quad")], tmp_path)
+    with taken_over(handover) as (quad,):
+        assert (bpy.context.scene.name, bpy.context.view_layer.name, quad.name) == ("Other", "Second", "Quad")
+
+
+def test_a_simulation_cached_on_disk_arrives(scene, tmp_path):
+    cloth = add_quad("Cloth")
+    cache = cloth.modifiers.new("Cloth", "CLOTH").point_cache
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "flag.blend"))
+    cache.use_disk_cache, cache.frame_end = True, 10
+    bpy.ops.ptcache.bake_all()
+    scene.frame_set(10)
+    fallen = rendered_heights(cloth)
+    assert max(fallen) < -0.1
+    (tmp_path / "work").mkdir()
+    with taken_over(hand_over([cloth], tmp_path / "work")) as (copy,):
+        assert rendered_heights(copy) == pytest.approx(fallen)
