@@ -58,6 +58,7 @@ class Studio:
             bpy.context.temp_override(
                 scene=self.scene,
                 view_layer=self.scene.view_layers[0],
+                object=obj,
                 active_object=obj,
                 selected_objects=[obj],
             ),

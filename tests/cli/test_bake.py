@@ -36,7 +36,7 @@ def test_one_model_names_its_map_and_its_device(tmp_path):
 
 
 def test_handing_out_work_needs_neither_blender_nor_numpy():
-    code = "import sys, directional_ao.bake_scripts.cli.bake; sys.exit(bool({'bpy', 'numpy'} & set(sys.modules)))"
+    code = "import sys, directional_ao.bake_scripts.cli.bake; assert not {'bpy', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -57,6 +57,7 @@ def test_a_written_blend_finds_its_map(tmp_path):
 def test_the_open_file_and_chosen_objects(scene, tmp_path):
     add_box("Crate")
     add_box("Lid", location=(0, 0, 2))
+    bpy.ops.object.empty_add()  # as after importing a rig, the active object is no mesh
     _, report = bake("-o", tmp_path, "--object", "Lid")
     assert report["assets"][0]["files"] == ["Lid_dirao.png"]
     status, report = bake("-o", tmp_path, "--object", "Crat")
