@@ -7,6 +7,7 @@ from . import (
     jobs,
     notices,
     panels,
+    particles,
     presets,
     preview,
     saving,
@@ -26,6 +27,7 @@ MODULES = (
     panels,
     composite,
     preview,
+    particles,
 )
 
 

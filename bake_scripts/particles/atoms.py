@@ -1,5 +1,6 @@
 """Reading molecules and simulations, with chemfiles."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,9 +11,10 @@ from typing import Any
 
 import chemfiles
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import DiraoError
-from .cloud import Cloud, Species
+from .cloud import Cloud
 from .columns import BASE_COLOR, COLOR, POSITION, cloud_from_columns
 from .settings import require_within_limit
 from .text import open_text
@@ -57,17 +59,16 @@ class AtomFile:
             columns = dict(zip(POSITION, frame.positions.T, strict=True))
             if self._dump_columns:
                 columns |= zip(self._dump_columns, frame.velocities.T, strict=False)
-            else:
-                columns |= _properties(frame)
-            species = _species(frame, self._format)
+            if self._format == "XYZ":
+                columns |= _labels(frame)
+            else:  # a dump's types are numbers; its element column, if it has one, becomes the name
+                named = self._format == "LAMMPS" and frame.atoms[0].name
+                columns["species"] = _types(frame, "name" if named else "type")
             if "id" in columns:  # parallel runs dump atoms in a different order each time
                 order = np.argsort(columns["id"], kind="stable")
                 columns = {name: values[order] for name, values in columns.items()}
-                species = species and Species(species.names, species.indices[order])
             lattice = np.array(frame.cell.matrix).T
-            return replace(
-                cloud_from_columns(columns), species=species, lattice=lattice if lattice.any() else None
-            )
+            return replace(cloud_from_columns(columns), lattice=lattice if lattice.any() else None)
 
     def _tidied(self, lines: Iterable[str]) -> Iterator[str]:
         if self._format == "XYZ":
@@ -151,19 +152,32 @@ def _plain_errors() -> Iterator[None]:
         raise DiraoError(f"It is damaged or cut short: {' '.join(str(error).split())[:200]}.") from None
 
 
-def _properties(frame: Any) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    keys = [key for key in frame.atoms[0].list_properties() if key.lower() in _PROPERTIES]
-    rows = [[atom[key] for key in keys] for atom in frame.atoms] if keys else []
-    for key, values in zip(keys, zip(*rows, strict=True), strict=True):
-        columns |= zip(
-            _PROPERTIES[key.lower()], np.array(values, float).reshape(len(rows), -1).T, strict=False
-        )
-    return columns
+def _labels(frame: Any) -> dict[str, Any]:
+    """The atoms' names and the properties that we use.
+
+    Asking atom by atom takes ten times as long as having chemfiles write them out as one table.
+    """
+    with chemfiles.MemoryTrajectory(mode="w", format="XYZ") as memory:
+        memory.write(frame)
+        _, comment, rows = memory.buffer().split(b"\n", 2)
+    fields: list[tuple[int, str]] = []
+    start = 0
+    for key, width in re.findall(r"([^:=]+):[SRLI]:(\d)", comment.decode().split()[0]):
+        if len(names := _PROPERTIES.get(key.lower(), ())) == int(width):
+            fields += enumerate(names, start)
+        start += int(width)
+    kinds = [("species", "U16"), *((name, "f4") for _, name in fields)]
+    used = [0, *(column for column, _ in fields)]
+    table = np.loadtxt(io.BytesIO(rows), kinds, comments=None, usecols=used, ndmin=1, encoding="utf-8")
+    return {name: table[name] for name, _ in kinds}
 
 
-def _species(frame: Any, file_format: str) -> Species | None:
-    # A dump's types are numbers; its element column, if it has one, becomes the name.
-    field = "name" if file_format == "LAMMPS" and frame.atoms[0].name else "type"
-    names, indices = np.unique([getattr(atom, field) for atom in frame.atoms], return_inverse=True)
-    return Species(names.tolist(), indices) if any(names) else None
+def _types(frame: Any, field: str) -> NDArray[np.str_]:
+    """Each atom's `field`, with one query for each different value."""
+    names: list[str] = []
+    indices = np.full(len(frame.atoms), -1)
+    while indices[first := int(indices.argmin())] < 0:
+        names.append(getattr(frame.atoms[first], field))
+        alike = chemfiles.Selection(f'{field} "{names[-1]}"').evaluate(frame)
+        indices[np.array([first, *alike], int)] = len(names) - 1
+    return np.array(names)[indices]

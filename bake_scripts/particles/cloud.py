@@ -6,14 +6,11 @@ import numpy as np
 
 from ..maps.vectors import Floats, Ints, length
 from .elements import species_color, species_radius
-from .settings import MAX_RESOLUTION, ParticleSettings
-from .shading import STATISTICS_SAMPLE, find_strays
-from .views import bounds
+from .shading import STATISTICS_SAMPLE
 
 PLAIN_COLOR = (0.8, 0.8, 0.8)
 NEIGHBOUR = 6  # half the way to this one closes a lattice, and nearly closes a scanned surface
 PROBES = 101
-MIN_RADIUS_IN_PIXELS = 0.75  # sure to cover a pixel
 
 
 @dataclass(frozen=True)
@@ -54,8 +51,8 @@ class Cloud:
         return np.where(radii > 0, radii, np.median(radii[radii > 0]))[self.species.indices]
 
 
-def radius_from_spacing(positions: Floats, settings: ParticleSettings) -> float:
-    """A radius at which typical neighbours touch, and which the buffer resolves."""
+def radius_from_spacing(positions: Floats) -> float:
+    """A radius at which typical neighbours touch."""
     count = len(positions)
     if count < 2:
         return 1.0
@@ -67,10 +64,7 @@ def radius_from_spacing(positions: Floats, settings: ParticleSettings) -> float:
         at_most = _neighbour_distance(sample, probe) * 1.001
         nearby = (xs >= probe[0] - at_most) & (xs <= probe[0] + at_most)
         spacings.append(_neighbour_distance(positions[nearby], probe))
-    radius = float(np.median(spacings)) / 2 or 1.0
-    low, high = bounds(sample[~find_strays(sample, np.full(len(sample), radius))], np.zeros(1))
-    resolution = MAX_RESOLUTION if settings.resolution == "auto" else int(settings.resolution)
-    return max(radius, MIN_RADIUS_IN_PIXELS * float(length(high - low)) / resolution)
+    return float(np.median(spacings)) / 2 or 1.0
 
 
 def _neighbour_distance(points: Floats, probe: Floats) -> float:

@@ -44,7 +44,7 @@ def cloud_from_columns(named: Columns) -> Cloud:
     species = None
     if "species" in columns:
         names, indices = np.unique(columns["species"], return_inverse=True)
-        species = Species([str(name).strip() for name in names], indices)
+        species = Species([str(name).strip() for name in names], indices) if set(names) - {"", "X"} else None
     return Cloud(
         positions=np.stack([columns[axis] for axis in POSITION], axis=1),
         radii=np.array(columns["radius"], np.float32) if "radius" in columns else None,

@@ -25,7 +25,7 @@ def unhidden(points: Floats, camera: Floats, shape: tuple[int, int]) -> Ints:
     cell = max(round(float(radii[len(radii) // 2]) / TYPICAL_RADIUS_IN_CELLS), 1)
     width = shape[1] // cell + 2
     cells, depths = _locate(points, camera, cell, width)
-    cover = np.full((shape[0] // cell + 2) * width, np.inf, np.float32)
+    cover: Floats = np.full((shape[0] // cell + 2) * width, np.inf, np.float32)
 
     end = len(radii)
     steps = min(int(radii[len(radii) * 9 // 10] / cell), MAX_GROWTH_STEPS)

@@ -10,10 +10,10 @@ import numpy as np
 from ..maps.directions import fibonacci_sphere, spiral
 from ..maps.vectors import Floats, Ints
 from ..progress import Progress
-from .culling import BATCH, count_below, project
+from .culling import BATCH, project
 from .views import Stage, View, camera_axes, look
 
-SPECK_RADIUS = 0.25  # pixels; a smaller disc hits a pixel too seldom to be measured by counting
+SPECK_SLACK = 3  # pixels of depth, so that a sloping surface of specks does not shade itself
 MAX_THREADS = 8
 PARTICLES_IN_FLIGHT = 24_000_000  # over all threads, each of which needs about 25 bytes a particle
 
@@ -26,36 +26,36 @@ def light_directions(samples: int, sky: str) -> Floats:
     return upper[:, (0, 2, 1)] if sky == "upper-y" else upper
 
 
-def gather_light(stage: Stage, directions: Floats, progress: Progress) -> Floats:
+def gather_light(stage: Stage, directions: Floats, specks: int, progress: Progress) -> Floats:
     """(4, n) in the stage's order: the mean over the lights of V d, in three rows, then of V.
 
-    V is the share of a particle's disc that the light from d reaches.
+    V is the share of a particle's disc that the light from d reaches. The first `specks` particles hit a
+    pixel too seldom for counting, so each is lit or not as a whole, by its depth.
     """
     light = np.zeros((4, len(stage.order)), np.float32)
     weights = (np.c_[directions, np.ones(len(directions))] / len(directions)).astype(np.float32)
-    for index, (lit, shares) in enumerate(_each_light(stage, directions)):
+    for index, (lit, shares) in enumerate(_each_light(stage, directions, specks)):
         for row, weight in zip(light, weights[index], strict=True):
             np.add.at(row, lit, shares * weight)
         progress((index + 1) / len(directions), "Lighting particles")
     return light
 
 
-def _each_light(stage: Stage, directions: Floats) -> Iterator[tuple[Ints, Floats]]:
+def _each_light(stage: Stage, directions: Floats, specks: int) -> Iterator[tuple[Ints, Floats]]:
     """Results in order, so that sums are repeatable, and with few waiting in memory."""
     threads = max(min(os.cpu_count() or 1, MAX_THREADS, PARTICLES_IN_FLIGHT // len(stage.order)), 1)
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[tuple[Ints, Floats]]] = deque()
         for direction in directions:
-            waiting.append(pool.submit(_lit_shares, stage, direction))
+            waiting.append(pool.submit(_lit_shares, stage, direction, specks))
             if len(waiting) > threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
-def _lit_shares(stage: Stage, direction: Floats) -> tuple[Ints, Floats]:
+def _lit_shares(stage: Stage, direction: Floats, specks: int) -> tuple[Ints, Floats]:
     view = look(stage, camera_axes(direction))
     pixels = _pixel_counts(view)
-    specks = count_below(stage.points[3], SPECK_RADIUS)
     counted = np.flatnonzero((pixels > 0) & (view.drawn >= specks))
     lit = view.drawn[counted]
     shares = pixels[counted] / (np.pi * stage.points[3].take(lit) ** 2)
@@ -77,7 +77,7 @@ def _pixel_counts(view: View) -> Floats:
 def _lit_specks(specks: Floats, view: View) -> Ints:
     """Those with nothing in front of them at the nearest pixel."""
     by_rank = np.full(len(view.drawn) + 1, np.inf, np.float32)
-    by_rank[view.ranks] = view.depths + SPECK_RADIUS
+    by_rank[view.ranks] = view.depths + SPECK_SLACK
     front = by_rank[view.buffer]
     lit = np.empty(specks.shape[1], bool)
     for start in range(0, len(lit), BATCH):

@@ -93,12 +93,13 @@ def _paths(output: Path, indices: range) -> list[Path]:
 def _expose_frame(cloud: Cloud, settings: FileSettings, outcome: Outcome, progress: Progress) -> Exposed:
     positions = checked_positions(cloud.positions)
     radii = cloud.known_radii() if settings.radius == "auto" else np.array(settings.radius)
+    guessed = radii is None
     if radii is None:
         if outcome.guessed_radius is None and len(positions):  # once, so that it holds still
-            outcome.guessed_radius = radius_from_spacing(positions, settings)
+            outcome.guessed_radius = radius_from_spacing(positions)
         radii = np.array(outcome.guessed_radius or 1.0)
     radii = np.broadcast_to(radii.astype(np.float32, copy=False), len(positions))
-    exposure = expose(positions, radii, settings, progress)
+    exposure = expose(positions, radii, settings, progress, guessed)
     outcome.particles = max(outcome.particles, len(positions))
     outcome.warnings = list(
         dict.fromkeys([*outcome.warnings, *cloud.notes, *grain_warning(exposure, settings)])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..maps.vectors import Floats, Ints, dot, length, unit
 from .culling import project, unhidden
-from .shading import find_strays
+from .shading import SOLID_RADIUS, find_strays
 from .views import Stage, camera_axes, draw_nearest
 
 TOWARDS_CAMERA = unit(np.array([0.45, -1.0, 0.6]))
@@ -23,7 +23,7 @@ def draw_picture(positions: Floats, radii: Floats, colors: Floats, size: int, up
     stage = Stage.of(positions[body], radii[body], side)
     axes = camera_axes(TOWARDS_CAMERA)
     camera = _fitted_camera(stage, axes[:, (1, 2, 0)] if up == "y" else axes, side)
-    np.maximum(stage.points[3], 0.75, out=stage.points[3])
+    np.maximum(stage.points[3], SOLID_RADIUS, out=stage.points[3])
 
     # Culling takes particles for flat discs, which is no longer close enough where they are large.
     small = stage.points[3, len(body) // 2] < 4
@@ -33,6 +33,7 @@ def draw_picture(positions: Floats, radii: Floats, colors: Floats, size: int, up
     rows, columns = np.nonzero(owners >= 0)
     owner = owners[rows, columns]
     normals = ((np.stack([columns, rows]) - centres[:2, owner]) / pixel_radii[owner]).T.astype(np.float32)
+    normals *= (pixel_radii[owner, None] / 2 - 0.5).clip(0, 1)  # a speck shows only its rim, so light it flat
     normals = np.c_[normals, -np.sqrt(1 - np.minimum(length(normals), 1) ** 2)]
 
     albedo = colors[body[stage.order[shown]]][owner]

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -133,7 +134,8 @@ def _read_npz(path: Path) -> Cloud:
     with np.load(path) as arrays:
         if "positions" not in arrays:
             raise DiraoError(f'It has no array "positions"; it has {", ".join(arrays) or "none"}.')
-        count, columns = len(np.atleast_2d(arrays["positions"])), {}
+        count = len(np.atleast_2d(arrays["positions"]))
+        columns: dict[str, Any] = {}
         for key in _NPZ_ARRAYS.keys() & arrays.keys():
             names, values = _NPZ_ARRAYS[key], arrays[key]
             if len(names) == 1 and values.ndim < 2:

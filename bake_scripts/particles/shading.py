@@ -9,12 +9,17 @@ from numpy.typing import ArrayLike
 from ..errors import DiraoError
 from ..maps.vectors import Bools, Floats, Ints, length, unit
 from ..progress import Progress, portion, silent
-from .exposure import SPECK_RADIUS, gather_light, light_directions
+from .culling import count_below
+from .exposure import gather_light, light_directions
 from .settings import MAX_RESOLUTION, ShadingSettings, require_within_limit
 from .views import Stage, bounds
 
-AUTO_RADIUS = 3  # pixels that an automatic buffer gives the median particle
+# Radii in pixels of the buffer
+SPECK_RADIUS = 0.25
 GRAINY_RADIUS = 0.5
+SOLID_RADIUS = 0.75  # sure to cover a pixel
+AUTO_RADIUS = 3  # what an automatic buffer gives the median particle
+
 MIN_AUTO_RESOLUTION = 256
 STRAY_SHARE = 0.01  # of the particles, at each end of each axis
 STATISTICS_SAMPLE = 50_000
@@ -31,8 +36,8 @@ class Exposure:
     """(n, 3) the unit mean direction of that sky; up where none is seen."""
     brightest: float
     """The highest AO, strays aside."""
-    radius_in_pixels: float
-    """Of the median particle."""
+    grainy: bool
+    """Whether the buffer was too coarse for most of the particles."""
 
     def factors(self, intensity: float, brightest: float | None = None) -> Floats:
         """(n,) what to multiply colours by. The frames of a trajectory share one `brightest`."""
@@ -62,27 +67,32 @@ def expose_particles(positions: ArrayLike, radii: ArrayLike, **options: Any) -> 
 
 
 def expose(
-    positions: ArrayLike, radii: ArrayLike, settings: ShadingSettings, progress: Progress = silent
+    positions: ArrayLike,
+    radii: ArrayLike,
+    settings: ShadingSettings,
+    progress: Progress = silent,
+    guessed: bool = False,
 ) -> Exposure:
+    """`guessed` says that the radii only stand for the spacing of bare points."""
     positions = checked_positions(positions)
     radii = _checked_radii(radii, len(positions))
     if not len(radii):
-        return Exposure(np.empty(0, np.float32), np.empty((0, 3), np.float32), 0.0, np.inf)
+        return Exposure(np.empty(0, np.float32), np.empty((0, 3), np.float32), 0.0, False)
     strays = find_strays(positions, radii)
     if not strays.any():
-        return _expose_together(positions, radii, settings, progress)
+        return _expose_together(positions, radii, settings, progress, guessed)
 
-    body = _expose_together(positions[~strays], radii[~strays], settings, portion(progress, 0, 0.9))
+    body = _expose_together(positions[~strays], radii[~strays], settings, portion(progress, 0, 0.9), guessed)
     ao, bent_normals = np.ones(len(radii), np.float32), np.empty((len(radii), 3), np.float32)
     ao[~strays], bent_normals[~strays], bent_normals[strays] = body.ao, body.bent_normals, _up(settings)
     if strays.sum() > 1 and radii[strays].any():
-        rest = expose(positions[strays], radii[strays], settings, portion(progress, 0.9, 1))
+        rest = expose(positions[strays], radii[strays], settings, portion(progress, 0.9, 1), guessed)
         ao[strays], bent_normals[strays] = rest.ao, rest.bent_normals
-    return Exposure(ao, bent_normals, body.brightest, body.radius_in_pixels)
+    return Exposure(ao, bent_normals, body.brightest, body.grainy)
 
 
 def grain_warning(exposure: Exposure, settings: ShadingSettings) -> list[str]:
-    if exposure.radius_in_pixels >= GRAINY_RADIUS:
+    if not exposure.grainy:
         return []
     remedy = "Use a larger radius" if settings.resolution == "auto" else "Set the resolution to auto"
     return [f"Particles are smaller than the buffer's pixels, so their shading is grainy. {remedy}."]
@@ -148,18 +158,22 @@ def _refuse(wrong: Bools, fault: str) -> None:
 
 
 def _expose_together(
-    positions: Floats, radii: Floats, settings: ShadingSettings, progress: Progress
+    positions: Floats, radii: Floats, settings: ShadingSettings, progress: Progress, guessed: bool
 ) -> Exposure:
     stage, slots = _without_twins(Stage.of(positions, radii, _resolution(positions, radii, settings)))
-    light = gather_light(stage, light_directions(settings.samples, settings.sky), progress)
-    pixel_radii = stage.points[3].copy()
+    count = len(stage.order)
+    specks = count_below(stage.points[3], SPECK_RADIUS)
+    if guessed and stage.points[3, count // 2] < 1:  # a dense scan: close its surface, and test every point
+        specks = count
+        np.maximum(stage.points[3], SOLID_RADIUS, out=stage.points[3])
+    grainy = specks <= count // 2 and bool(stage.points[3, count // 2] < GRAINY_RADIUS)
+    light = gather_light(stage, light_directions(settings.samples, settings.sky), specks, progress)
     del stage
-    # A speck in the open always measures 1, so it sets the scale only where specks are the rule.
-    median = float(pixel_radii[len(pixel_radii) // 2])
-    brightest = light[3].max(where=(pixel_radii >= SPECK_RADIUS) | (median < SPECK_RADIUS), initial=0)
+    # A speck in the open always measures 1, so specks set the scale only where they are the rule.
+    brightest = light[3, specks if specks <= count // 2 else 0 :].max()
     moments = light[:3].T
     moments[~light[:3].any(axis=0)] = _up(settings)
-    return Exposure(light[3][slots], unit(moments)[slots], float(brightest), median)
+    return Exposure(light[3][slots], unit(moments)[slots], float(brightest), grainy)
 
 
 def _up(settings: ShadingSettings) -> tuple[int, int, int]:

@@ -84,7 +84,7 @@ def draw_nearest(
 ) -> tuple[Ints, Ints]:
     """The rank of the nearest disc at each pixel, and each disc's rank. The larger disc wins a tie."""
     far = depths.max()
-    nearness = ((far - depths) * (0xFFFF / max(far - depths.min(), 1))).astype(np.uint16)
+    nearness = ((far - depths) * (0xFFFF / max(float(far - depths.min()), 1))).astype(np.uint16)
     ranks = np.empty(len(depths), np.min_scalar_type(len(depths)))
     farthest_first = np.argsort(nearness, kind="stable")  # a radix sort, for 16 bits
     ranks[farthest_first] = np.arange(len(depths), dtype=ranks.dtype)[::-1]

@@ -37,7 +37,7 @@ def write_ply(path: Path, shaded: Shaded) -> None:
     positions = shaded.cloud.positions
     # Every program reads floats; doubles are for coordinates that floats would move visibly.
     coarse = np.abs(positions).max(initial=0) * 2**-24 > 1e-4 * shaded.radii.max(initial=0)
-    groups = [
+    groups: list[tuple[tuple[str, ...], str, Any]] = [
         (POSITION, "f8" if coarse else "f4", positions.T),
         (COLOR, "u1", np.rint(shaded.colors.T * 255).astype(np.uint8)),
         (("radius", "factor", "ao"), "f4", (shaded.radii, shaded.factors, shaded.exposure.ao)),
@@ -82,15 +82,15 @@ def _xyz_lines(shaded: Shaded) -> Iterable[str]:
     yield f"{len(cloud.positions)}\n{lattice}Properties={_XYZ_PROPERTIES}\n"
     names = [re.sub(r"\s", "_", name) or "X" for name in cloud.species.names] if cloud.species else ["X"]
     kinds = cloud.species.indices if cloud.species else np.zeros(len(cloud.positions), int)
-    arrays = (
+    arrays = [
         cloud.positions,
         shaded.radii,
         shaded.colors,
         shaded.factors,
         exposure.ao,
         exposure.bent_normals,
-    )
-    arrays = (*arrays, cloud.colors_or_defaults())
+        cloud.colors_or_defaults(),
+    ]
     template = "%s" + " %.15g" * 3 + " %.7g" + " %.4f" * 11 + "\n"
     for start in range(0, len(kinds), ROWS_PER_WRITE):
         batch = slice(start, start + ROWS_PER_WRITE)

@@ -18,7 +18,6 @@ import numpy as np
 from directional_ao import shade_particles
 from directional_ao.bake_scripts.particles.cloud import radius_from_spacing
 from directional_ao.bake_scripts.particles.reading import open_particles
-from directional_ao.bake_scripts.particles.settings import ParticleSettings
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -43,7 +42,7 @@ def cases(everything):
             cloud = frames.read(0)
         radii = cloud.known_radii()
         if radii is None:
-            radii = np.full(len(cloud.positions), radius_from_spacing(cloud.positions, ParticleSettings()))
+            radii = np.full(len(cloud.positions), radius_from_spacing(cloud.positions))
         yield path.name, (cloud.positions, radii)
     for count in (10**4, 10**5, 10**6):
         for shape in SHAPES if everything or count < 10**6 else SHAPES[:2]:

@@ -188,3 +188,11 @@ def test_real_files(run, assets, name, count):
     factors = run(assets / "particles" / name, None, "--frame", "0")["factors"]
     assert len(factors) == count
     assert 0.299 < factors.min() < 0.7 < factors.max() == 1
+
+
+def test_a_scan_denser_than_the_buffer_is_bright_in_the_open_and_dark_in_a_trench(run, tmp_path):
+    x, y = np.random.default_rng(0).uniform(-1, 1, (2, 60_000))
+    np.savez(tmp_path / "scan.npz", positions=np.c_[x, y, -np.exp(-((x / 0.15) ** 2))])
+    factors = run("scan.npz", None, "--sky", "upper", "--samples", "20", "--resolution", "128")["factors"]
+    assert factors[np.abs(x) > 0.5].mean() > 0.95
+    assert factors[np.abs(x) < 0.05].mean() < 0.75

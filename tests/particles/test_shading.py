@@ -115,7 +115,7 @@ def test_coincident_particles_share_the_light():
 
 
 def test_a_particle_of_no_size_takes_shadows_and_casts_none():
-    exposure = expose_particles([(0, 0, 0), (0.1, 0, 0), (9, 0, 0)], [1, 0, 0], resolution=256)
+    exposure = expose_particles([(0, 0, 0), (0.9, 0, 0), (9, 0, 0)], [1, 0, 0])
     assert exposure.ao[0] == pytest.approx(1, abs=0.01)
     assert exposure.ao[1] < 0.6
     assert exposure.ao[2] > 0.94

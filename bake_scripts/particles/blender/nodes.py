@@ -74,6 +74,7 @@ def transfer_tree(name: str, results: bpy.types.Object, color_names: dict[str, s
     shaded = graph.add("ObjectInfo", {"Object": results}, name=RESULTS_NODE)["Geometry"]
     nearest = graph.add("SampleNearest", {0: shaded})[0]
     values = {}
+    inputs: dict[Any, Any]
     for attribute, kind in SAMPLED.items():
         inputs = {"Geometry": shaded, "Value": graph.read(attribute, kind), "Index": nearest}
         values[attribute] = graph.add("SampleIndex", inputs, data_type=kind)[0]

@@ -41,7 +41,8 @@ def shade_objects(
         )
     spheres = [_world_spheres(source, settings) for source in sources]
     positions, radii = (np.concatenate(arrays) for arrays in zip(*spheres, strict=True))
-    exposure = expose(positions, radii, settings, progress)
+    guessed = settings.radius == "auto" and all(source.radii is None for source in sources)
+    exposure = expose(positions, radii, settings, progress, guessed)
 
     ends = np.cumsum([len(source.anchors) for source in sources])[:-1]
     arrays = (radii, exposure.factors(settings.intensity), exposure.ao, exposure.bent_normals)
@@ -65,7 +66,7 @@ def _world_spheres(source: Source, settings: ParticleSettings) -> tuple[Floats, 
         positions = checked_positions(transform_points(source.centres, matrix))
     if settings.radius == "auto" and source.radii is not None and source.radii.any():
         return positions, source.radii * mean_scale(matrix)
-    radius = radius_from_spacing(positions, settings) if settings.radius == "auto" else settings.radius
+    radius = radius_from_spacing(positions) if settings.radius == "auto" else settings.radius
     return positions, np.full(len(positions), radius)
 
 

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...maps.vectors import Floats
-from .attributes import AO, COLOR, FACTOR, remove_attributes, write_attributes
+from .attributes import AO, COLOR, FACTOR, TYPES, remove_attributes, write_attributes
 from .nodes import RESULTS_NODE, spheres_tree, transfer_tree
 from .sources import SYSTEM, Source
 
@@ -50,7 +50,8 @@ def results_data(obj: bpy.types.Object) -> Any:
     if modifier := _modifier(obj):
         holder = modifier.node_group.nodes[RESULTS_NODE].inputs["Object"].default_value
         return holder and holder.data
-    return obj.data if obj.type in ("MESH", "POINTCLOUD") and FACTOR in obj.data.attributes else None
+    is_shaded = obj.type in ("MESH", "POINTCLOUD") and all(name in obj.data.attributes for name in TYPES)
+    return obj.data if is_shaded else None
 
 
 def companion_of(obj: bpy.types.Object) -> bpy.types.Object | None:
@@ -69,7 +70,7 @@ def _on_every_vertex(source: Source, values: Values) -> Values:
     """The vertices of faces count as white and open."""
     if source.loose is None:
         return values
-    filled = {}
+    filled: Values = {}
     for name, array in values.items():
         filled[name] = np.full((len(source.loose), *array.shape[1:]), name in (FACTOR, COLOR, AO), np.float32)
         filled[name][source.loose] = array
