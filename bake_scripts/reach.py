@@ -64,6 +64,8 @@ class _Survey:
 
 
 def _diagonal(shoots: Sequence[Shoot]) -> float:
-    parts = [receiver.part for shoot in shoots for plan in shoot.maps for receiver in plan.receivers]
-    points: Floats = np.concatenate([transform_points(part.positions, part.matrix) for part in parts])
+    receivers = [receiver for shoot in shoots for plan in shoot.maps for receiver in plan.receivers]
+    points: Floats = np.concatenate(
+        [transform_points(each.part.positions, each.part.matrix) - each.shift for each in receivers]
+    )
     return float(np.linalg.norm(np.ptp(points, axis=0)))

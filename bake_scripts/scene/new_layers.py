@@ -130,7 +130,7 @@ def _unwrap_together(
 
 
 def _read_surface(member: Member, mesh: bpy.types.Mesh) -> tuple[Bools, Surface]:
-    """Which face corners are the member's, and its faces: scaled but not turned, so charts follow its axes."""
+    """Which face corners are the member's, and its faces: scaled, but still along its own axes."""
     corners = (member.target.triangles if mesh == member.target.mesh else read_triangles(mesh))[1]
     if member.slots is not None:
         corners = corners[np.isin(read_material_slots(mesh), member.slots)]

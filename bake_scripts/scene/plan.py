@@ -26,6 +26,8 @@ class Receiver:
     mesh: bpy.types.Mesh
     """The private copy that `part` was read from, with its materials and the bake's UV layer."""
     baked: BakedObject
+    shift: Floats | float = 0.0
+    """How far `part` was moved from its place in the scene, to be clear of the others in its map."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,9 @@ from .arrays import read_part
 from .fingerprint import fingerprint, location
 from .new_layers import NewLayers, make_layers, reasons_for_copies, why_unwritable
 from .own_layers import purpose_of
-from .plan import MapPlan, Plan, Receiver, Shoot
+from .plan import MapPlan, Plan, Receiver
 from .scratch import Scratch
+from .shoots import plan_shoots
 from .snapshot import Snapshot, take_snapshots
 from .stored import is_linked
 from .targets import Target, make_target
@@ -51,7 +52,7 @@ def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> It
             each: _plan_maps(each, names.claim(each.name), found, layers, settings) for each in found.sets
         }
         yield Plan(
-            shoots=_plan_shoots(maps, found, settings, scratch),
+            shoots=plan_shoots(maps, found.snapshots, settings, scratch),
             new_uvs={_key(target): uvs for target, uvs in layers.uvs.items()},
             notes=notes(found),
             warnings=found.warnings + layers.warnings,
@@ -146,7 +147,9 @@ def _receiver(
         purpose=purpose_of(settings) if is_new else "",
         location=location(obj),
     )
-    part = read_part(obj.name, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent")
+    part = read_part(
+        obj.name_full, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent"
+    )
     return Receiver(part, mesh, baked)
 
 
@@ -168,24 +171,3 @@ def _split_tiles(receiver: Receiver, udim: bool) -> dict[int | None, Receiver]:
         )
         for number in np.unique(numbers).tolist()
     }
-
-
-def _plan_shoots(
-    maps: dict[TextureSet, list[MapPlan]], found: Survey, settings: BakeSettings, scratch: Scratch
-) -> list[Shoot]:
-    ground = [occluders.ground_plane([t.points for t in found.targets], scratch)] if settings.ground else []
-    groups: dict[object, list[TextureSet]] = {}
-    for each in maps:
-        targets = tuple(member.target for member in each.members)
-        level = occluders.detail_level(targets[0].obj.name)[1]
-        groups.setdefault(targets if settings.occluders == "self" else level, []).append(each)
-    shoots = []
-    for sets in groups.values():
-        baked = [member.target.obj for each in sets for member in each.members]
-        among = (
-            {obj: found.snapshots[obj] for obj in baked} if settings.occluders == "self" else found.snapshots
-        )
-        shoots.append(
-            Shoot(occluders.seen_by(baked, among) + ground, [plan for each in sets for plan in maps[each]])
-        )
-    return shoots
