@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ..scene.materials import output_node, surface_nodes
+from ..scene.materials import is_our_group, output_node, surface_nodes
 from ..scene.scratch import Scratch
 from .nodes import Value, add_node, calculate_vector, feed
 
@@ -133,6 +133,8 @@ def _source(socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
     source = next((link.from_socket for link in socket.links if not link.is_muted), None)
     if source and source.node.type == "REROUTE":
         return _source(source.node.inputs[0])
+    if source and is_our_group(source.node) and source.name in source.node.inputs:
+        return _source(source.node.inputs[source.name])  # or the last map would bend the next
     if source and source.node.mute:
         through = [link.from_socket for link in source.node.internal_links if link.to_socket == source]
         return _source(through[0]) if through else None
