@@ -53,6 +53,9 @@ def _evaluated_meshes(
 def _copy_as_it_is(obj: bpy.types.Object, made: Scratch) -> bpy.types.Object:
     """Keeps the shape keys and the modifiers, none of which changes the faces."""
     copy = make_double(obj, made)
+    for block in (copy, copy.data):
+        if block.override_library:
+            block.make_local(clear_liboverride=True)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.pop(PROPERTY, None)

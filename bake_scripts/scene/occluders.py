@@ -27,7 +27,7 @@ _COLLIDER_WORDS = "collider|collision|colonly|convcolonly|occonly|navmesh"
 _COLLIDER = re.compile(
     rf"^U(?:CX|BX|SP|CP)_|[-_. ](?:{_COLLIDER_WORDS})(?:_?\d+)?{_COPY_NUMBER}", re.IGNORECASE
 )
-_PARTNERED = re.compile(rf"[-_. ](?:cage|col){_COPY_NUMBER}", re.IGNORECASE)
+_PARTNERED = re.compile(rf"(?:[-_. ]cage|[_. ]col){_COPY_NUMBER}", re.IGNORECASE)  # Godot draws a "-col"
 
 
 def stand_ins(names: Iterable[str]) -> set[str]:

@@ -8,6 +8,8 @@ import bpy
 
 from ..errors import DiraoError
 from ..files import PARTIAL_PREFIX, require_writable, safe_name
+from ..maps.srgb import to_linear
+from .arrays import read
 from .formats import USD_SUFFIXES
 from .opening import last_line, require_addon
 from .quiet import quiet
@@ -96,8 +98,9 @@ def _export(path: Path) -> None:
         _call(bpy.ops.wm.obj_export, path, path_mode="ABSOLUTE", export_colors=True)
     elif suffix == ".fbx":
         require_addon(suffix)
-        options = {"path_mode": "COPY", "embed_textures": True, "colors_type": "LINEAR"}
-        _call(bpy.ops.export_scene.fbx, path, add_leaf_bones=False, bake_anim=animated, **options)
+        _undo_fbx_gamma()
+        options = {"path_mode": "COPY", "embed_textures": True, "add_leaf_bones": False}
+        _call(bpy.ops.export_scene.fbx, path, bake_anim=animated, **options)
     elif suffix in USD_SUFFIXES:
         inside = suffix == ".usdz" or any(image.packed_file for image in bpy.data.images)
         options = {"export_textures_mode": "NEW" if inside else "KEEP", "export_textures": inside}
@@ -120,6 +123,16 @@ def _export(path: Path) -> None:
             export_lights=True,
             export_force_sampling=False,
         )
+
+
+def _undo_fbx_gamma() -> None:
+    """The exporter turns colors to sRGB, which is right for the artist's but not for our data."""
+    for obj in bpy.context.scene.objects:
+        for name in {each.record.attribute for each in stored_maps(obj)} - {""} if obj.type == "MESH" else ():
+            values = obj.data.color_attributes[name].data
+            colors = read(values, "color", 4)
+            colors[:, :3] = to_linear(colors[:, :3])
+            values.foreach_set("color", colors.ravel())
 
 
 def _call(exporter: Any, path: Path, **options: Any) -> None:
