@@ -1,8 +1,12 @@
 """32-bit float OpenEXR files."""
 
+import json
+import os
 import re
+import subprocess
+import sys
 from collections.abc import Mapping
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DiraoError
+from . import exr_library
 
 MAGIC = b"\x76\x2f\x31\x01"
 MAX_HEADER_BYTES = 1 << 20
@@ -17,12 +22,27 @@ _ATTRIBUTE = re.compile(rb"([^\0]+)\0([^\0]+)\0(.{4})", re.DOTALL)
 
 
 def write(path: Path, pixels: NDArray[Any], texts: Mapping[str, str]) -> None:
-    library = _library()
-    header = {"compression": library.ZIP_COMPRESSION, "type": library.scanlineimage, **texts}
+    if not find_spec("OpenEXR"):
+        raise DiraoError("EXR files need the OpenEXR package, which the extension's zip installs.")
+    in_blender = "bpy" in sys.modules and sys.modules["bpy"].app.binary_path
+    rows = np.ascontiguousarray(pixels[::-1], np.float32)
     try:
-        library.File(header, {"RGBA": np.ascontiguousarray(pixels[::-1])}).write(str(path))
+        (_write_apart if in_blender else exr_library.write)(str(path), rows, texts)
     except RuntimeError as error:
         raise OSError(str(error)) from error
+
+
+def _write_apart(path: str, rows: NDArray[Any], texts: Mapping[str, str]) -> None:
+    """In a plain Python: in a Blender on Linux, the package binds to Blender's OpenEXR and crashes."""
+    outcome = subprocess.run(
+        [sys.executable, "-P", exr_library.__file__, json.dumps([path, rows.shape, dict(texts)])],
+        input=rows.data.cast("B"),
+        capture_output=True,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    if outcome.returncode:
+        raise RuntimeError(outcome.stderr.decode(errors="replace").strip().rpartition("\n")[2])
 
 
 def read_texts(path: Path) -> dict[str, str]:
@@ -45,10 +65,3 @@ def _header(path: Path) -> dict[str, tuple[bytes, bytes]]:
         at = match.end() + int.from_bytes(match[3], "little")
         attributes[match[1].decode("latin-1")] = match[2], data[match.end() : at]
     return attributes
-
-
-def _library() -> Any:
-    try:
-        return import_module("OpenEXR")
-    except ImportError as error:
-        raise DiraoError("EXR files need the OpenEXR package, which the extension's zip installs.") from error
