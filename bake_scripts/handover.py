@@ -23,13 +23,18 @@ def object_key(obj: bpy.types.Object) -> tuple[str, str]:
 
 
 def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
-    """Save a copy in the folder, with all that a saved file lacks. The open file stays as it is."""
+    """Save a copy in the folder, with all that a saved file lacks. The open file keeps its path and its mode."""
     copy = folder / "copy" / (Path(bpy.data.filepath).stem or "untitled")
     copy.parent.mkdir()
     try:
+        for image in _painted_images():
+            # Writing such tiles anywhere makes Blender forget how to regenerate them; packing loses nothing.
+            if image.source == "TILED" and any(tile.is_generated_tile for tile in image.tiles):
+                image.pack()
         _save_copy(copy.with_name(f"{copy.name}.blend"))
-        painted = [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
-        paint = {image.name: _save_paint(image, folder / f"paint{n}") for n, image in enumerate(painted)}
+        paint = {
+            each.name: _save_paint(each, folder / f"paint{n}") for n, each in enumerate(_painted_images())
+        }
     except (RuntimeError, OSError) as error:
         raise DiraoError(f'Cannot save a working copy in "{folder.parent}": {last_line(error)}.') from error
     _link_physics_caches(copy)
@@ -61,6 +66,10 @@ def pixels_of(image: bpy.types.Image) -> np.ndarray:
     pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     return pixels
+
+
+def _painted_images() -> list[bpy.types.Image]:
+    return [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
 
 
 def _save_copy(path: Path) -> None:

@@ -30,14 +30,13 @@ def rendered_heights(obj):
         return [vertex.co.z for vertex in take_snapshots([obj], scratch)[obj].shown[0].mesh.vertices]
 
 
-@pytest.mark.parametrize("kind", ["byte", "float", "tiled", "tiled float", "file"])
+@pytest.mark.parametrize("kind", ["byte", "float", "tiled file", "file"])
 def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
-    image = bpy.data.images.new(
-        "Paint", 8, 4, alpha=True, float_buffer="float" in kind, tiled="tiled" in kind
-    )
-    if kind == "file":
-        image.save(filepath=str(tmp_path / "old.png"))
-        image = bpy.data.images.load(str(tmp_path / "old.png"))
+    image = bpy.data.images.new("Paint", 8, 4, alpha=True, float_buffer="float" in kind)
+    if "file" in kind:
+        image.save(filepath=str(tmp_path / "old.1001.png"))
+        image = bpy.data.images.load(str(tmp_path / "old.1001.png"))
+        image.source = "TILED" if "tiled" in kind else "FILE"
     paint = np.float32(np.random.default_rng(0).integers(0, 256, (4, 8, 4)) / 255)
     image.pixels.foreach_set(paint.ravel())
     before = state_of(image)
@@ -45,6 +44,15 @@ def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
     assert image.is_dirty and state_of(image) == before and not bpy.data.filepath
     with taken_over(handover) as (quad,):
         np.testing.assert_allclose(pixels_of(texture_of(quad)), paint, atol=1e-6)
+
+
+def test_paint_on_udim_tiles_that_have_no_file_arrives_packed(scene, tmp_path):
+    image = bpy.data.images.new("Paint", 4, 4, alpha=True, tiled=True)
+    image.pixels.foreach_set(np.full(64, 0.2, np.float32))
+    handover = hand_over([textured_quad(image)], tmp_path)
+    assert image.packed_files and pixels_of(image) == pytest.approx(0.2)
+    with taken_over(handover) as (quad,):
+        assert pixels_of(texture_of(quad)) == pytest.approx(0.2)
 
 
 def test_relative_textures_are_still_found(scene, tmp_path):

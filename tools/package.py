@@ -10,13 +10,14 @@ from tempfile import TemporaryDirectory
 
 import bpy
 import tomli_w
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[1]
 DIST = ROOT / "dist"
 EXTENSION_TOOL = Path(bpy.utils.system_resource("SCRIPTS")) / "addons_core/bl_pkg/cli/blender_ext.py"
 
 PYTHONS = ("3.11", "3.13")
-LIBRARIES = ("OpenEXR", "chemfiles", "plyfile", "tqdm")  # Blender has numpy
+IN_BLENDER = {"bpy", "numpy"}
 PLATFORMS = {
     # Blender's name: the wheel tags that the oldest system it supports accepts, and any further library
     "linux-x64": (["manylinux_2_28_x86_64", "manylinux2014_x86_64"], []),
@@ -40,7 +41,9 @@ def download_wheels(platform: str, folder: Path) -> None:
     lock = (ROOT / "tools" / "constraints.txt").read_text().splitlines()
     # Without their markers, which pip would judge by this machine and not by the platform.
     pins = {line.partition("==")[0]: line.split()[0] for line in lock}
-    wanted = [pins[name.lower()] for name in (*LIBRARIES, *further)]
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {Requirement(line).name.lower() for line in required} - IN_BLENDER
+    wanted = [pins[name] for name in (*sorted(names), *further)]
     for version in PYTHONS:
         target = [f"--python-version={version}", *(f"--platform={tag}" for tag in tags)]
         python("-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder, *target, *wanted)

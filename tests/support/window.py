@@ -81,7 +81,8 @@ class Window:
         self._wait(lambda: self.value(expression), expression, seconds)
 
     def log(self):
-        return (self.folder / "log").read_text()
+        paths = [self.folder / "log", *(self.folder / "temp").glob("*.crash.txt")]
+        return "".join(path.read_text() for path in paths)
 
     def new_file(self):
         """An empty scene that was never saved, with our tab showing."""

@@ -1,5 +1,6 @@
 """Runs inside the Blender window, and answers the requests of support.window.Window."""
 
+import faulthandler
 import json
 import sys
 import traceback
@@ -54,4 +55,5 @@ def answer():
     return 0.02
 
 
+faulthandler.enable()
 bpy.app.timers.register(answer, persistent=True)

@@ -1,0 +1,41 @@
+"""The files that describe the package agree with each other and with the code."""
+
+import ast
+import sys
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).resolve().parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+FROM_BLENDER = {"addon_utils", "bl_operators", "blf", "bmesh", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
+
+
+def names(requirements):
+    return {Requirement(line).name.lower() for line in requirements}
+
+
+def test_the_extension_and_the_wheel_have_one_version():
+    assert MANIFEST["version"] == PROJECT["version"]
+
+
+def test_every_dependency_is_locked_by_version_alone():
+    lock = (ROOT / "tools" / "constraints.txt").read_text().splitlines()
+    extras = [line for extra in PROJECT["optional-dependencies"].values() for line in extra]
+    assert names(PROJECT["dependencies"] + extras) <= names(lock), "run make lock"
+    assert all("==" in line and "://" not in line for line in lock)
+
+
+def test_every_library_that_the_code_imports_is_shipped():
+    imported = set()
+    for path in [*(ROOT / "addon").rglob("*.py"), *(ROOT / "bake_scripts").rglob("*.py")]:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module)
+    libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names - FROM_BLENDER
+    declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["farm"])
+    assert {name.lower() for name in libraries} <= declared
