@@ -73,3 +73,8 @@ def relative_path(path: Path, folder: Path) -> str:
     """A path to store, which survives moving both together; absolute if it is on another Windows drive."""
     path, folder = path.absolute(), folder.absolute()
     return (Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path).as_posix()
+
+
+def plain_path(path: Path) -> Path:
+    """Absolute and with no "..". Links stay, since they may be what makes it the same on every machine."""
+    return Path(os.path.normpath(path.absolute()))

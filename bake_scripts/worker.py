@@ -29,6 +29,7 @@ from .progress import Progress, silent
 
 REQUEST_FILE, REPLIES_FILE, LOG_FILE = "request.json", "replies.jsonl", "log.txt"
 POLL_SECONDS = 0.01
+LOG_TAIL = 4000
 
 # A process of its own, since Blender can hang while it holds Python's lock. Its input closes
 # when we end, however we end.
@@ -84,14 +85,16 @@ class Worker:
             else:
                 self._outcome = reply
         if self._outcome is None and not alive:
-            self._outcome = {"error": _crash_message(self._process.returncode)}
+            self._outcome = {"error": _crash_message(self._process.returncode), "log": self.log()[-LOG_TAIL:]}
         return self._outcome is not None
 
     def result(self) -> Any:
         """What the ended call returned. Raises DiraoError if it failed or Blender crashed."""
         assert self._outcome is not None
         if "error" in self._outcome:
-            raise (SettingsError if self._outcome.get("usage") else DiraoError)(self._outcome["error"])
+            error = (SettingsError if self._outcome.get("usage") else DiraoError)(self._outcome["error"])
+            error.add_note(self._outcome["log"])
+            raise error
         return self._outcome["result"]
 
     def wait(
@@ -159,7 +162,7 @@ def _command(folder: Path) -> list[str]:
 
 
 def _environment(folder: Path) -> dict[str, str]:
-    # A Blender that starts with no extension enabled deletes the wheels that it finds installed.
+    # Blender syncs the installed wheels with the enabled extensions, and a worker has none enabled.
     private = {"BLENDER_USER_EXTENSIONS": folder / "extensions", "TMPDIR": folder, "TEMP": folder}
     private["BLENDER_USER_EXTENSIONS"].mkdir()
     return {**os.environ, **{name: str(path) for name, path in private.items()}}

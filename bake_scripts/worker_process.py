@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .errors import SettingsError, describe
+from .errors import SettingsError, bug_report, describe
 from .preferences import apply_devices
 from .worker import REPLIES_FILE, REQUEST_FILE
 
@@ -31,7 +31,7 @@ def serve(folder: Path) -> None:
                 reply(result=_call(request, lambda done, label: reply(progress=[float(done), label])))
             except Exception as error:
                 traceback.print_exc()
-                reply(error=describe(error), usage=isinstance(error, SettingsError))
+                reply(error=describe(error), log=bug_report(error), usage=isinstance(error, SettingsError))
     os._exit(0)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..errors import bug_report, describe
 from .settings import AssetSettings
 
 BAKED, UP_TO_DATE, FAILED = "baked", "up to date", "failed"
@@ -25,8 +26,10 @@ class Asset:
     inputs_inside: tuple[Path, ...] = ()
     """The batch's inputs that lie in the folder, and must never be replaced."""
 
-    def failure(self, error: str, seconds: float = 0.0) -> "Outcome":
-        return Outcome(str(self.source), str(self.folder), FAILED, seconds, error)
+    def failure(self, error: Exception, seconds: float = 0.0) -> "Outcome":
+        return Outcome(
+            str(self.source), str(self.folder), FAILED, seconds, describe(error), bug_report(error)
+        )
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Outcome:
     status: str
     seconds: float
     error: str = ""
+    log: str = ""
     device: str = ""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

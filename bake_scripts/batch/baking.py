@@ -40,8 +40,8 @@ def bake_file(
     progress(0, "Opening")
     if not is_open:
         open_model(path, trust_scripts)
-    references = {str(file): digest(file) for file in referenced_files(path)}
     objects = choose_objects(names)
+    references = {str(file): digest(file) for file in referenced_files(path)}
     bake_settings = BakeSettings.from_mapping({name: values[name] for name in BakeSettings.options()})
     report = bake_maps(objects, bake_settings, staging, portion(progress, 0, BAKE_SHARE))
 

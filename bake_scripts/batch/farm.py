@@ -35,7 +35,7 @@ def _update_on_farm(asset: Asset) -> Outcome:
     worker = get_worker()
     if not asset.folder.parent.is_dir():
         error = f'The worker at {worker.address} does not see "{asset.folder.parent}". Use shared storage.'
-        return asset.failure(error)
+        return asset.failure(DiraoError(error))
     task = worker.state.tasks[worker.get_current_task()]
     baker = partial(bake_in_worker, progress=silent, cancelled=lambda: task.state == "cancelled")
     return update_asset(asset, baker)

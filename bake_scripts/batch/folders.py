@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from ..files import UniqueNames, safe_name
-from .receipt import Receipt, locate
+from ..files import UniqueNames, plain_path, safe_name
+from .receipt import Receipt
 from .summary import REPORT_FILES
 
 
@@ -39,7 +39,7 @@ def _owners(output: Path) -> dict[str, str]:
     """The folders of earlier runs, by their input, if that still exists."""
     receipts = {folder: Receipt.read(folder) for folder in sorted(output.iterdir(), reverse=True)}
     owners = {
-        os.path.realpath(locate(folder, receipt.source)): folder.name
+        os.path.realpath(plain_path(folder / receipt.source)): folder.name
         for folder, receipt in receipts.items()
         if receipt
     }

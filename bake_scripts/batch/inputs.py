@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import DiraoError
-from ..files import relative_path
+from ..files import plain_path, relative_path
 from ..scene.formats import MODEL_SUFFIXES
 from .receipt import RECEIPT_FILE, Receipt
 
@@ -40,7 +40,7 @@ def _folded(text: str) -> str:
 
 
 def _expand(text: str, start: Path) -> list[Path]:
-    path = Path(os.path.normpath((start / text).absolute()))
+    path = plain_path(start / text)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         found = list(_walk(path))
     elif os.path.lexists(path) or glob.escape(text) == text:
@@ -50,7 +50,7 @@ def _expand(text: str, start: Path) -> list[Path]:
         suffix = Path(text).suffix if Path(text).suffix.lower() in MODEL_SUFFIXES else ""
         pattern = text.removesuffix(suffix) + "".join(f"[{c.lower()}{c.upper()}]" for c in suffix)
         hits = sorted(glob.glob(pattern, root_dir=start, recursive=True))  # noqa: PTH207 (may be absolute)
-        found = [model for hit in hits for model in _walk(Path(os.path.normpath((start / hit).absolute())))]
+        found = [model for hit in hits for model in _walk(plain_path(start / hit))]
     if not found:
         raise DiraoError(f'There is no model in "{text}". Models end in {", ".join(MODEL_SUFFIXES)}.')
     return found
@@ -74,7 +74,7 @@ def _walk(top: Path) -> Iterator[Path]:
 
 def _is_output(path: Path) -> bool:
     receipts = ((folder, Receipt.read(folder)) for folder in path.parents if (folder / RECEIPT_FILE).exists())
-    return any(receipt and relative_path(path, folder) in receipt.outputs for folder, receipt in receipts)
+    return any(receipt and relative_path(path, folder) in receipt.written for folder, receipt in receipts)
 
 
 def _refuse(error: OSError) -> None:

@@ -59,7 +59,8 @@ def _paragraphs(kind: str, texts: list[str]) -> list[str]:
 def _thumbnail(path: Path) -> str:
     if not path.is_file():
         return "no picture"
-    return f'<img alt="The baked result" src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
+    data = base64.b64encode(path.read_bytes()).decode()
+    return f'<img alt="The baked result" src="data:image/png;base64,{data}">'
 
 
 def _files(asset: dict[str, Any]) -> str:

@@ -3,12 +3,11 @@
 import dataclasses
 import hashlib
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..files import whole_file
+from ..files import plain_path, whole_file
 from ..version import VERSION
 from .asset import Asset
 
@@ -22,23 +21,27 @@ class Receipt:
 
     source: str
     recipe: str = ""
-    """Empty while the files are being replaced."""
+    """Empty while the files are being replaced. Another release's receipt only ever costs a new bake."""
     inputs: dict[str, str] = field(default_factory=dict)
     """The digests of the source and of the files that it refers to."""
     outputs: dict[str, str] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     """What the bake reported, for the runs that skip it."""
+    earlier: dict[str, str] = field(default_factory=dict)
+    """What other runs wrote, such as another object's map. It is never deleted."""
+
+    @property
+    def written(self) -> dict[str, str]:
+        return self.earlier | self.outputs
 
     @classmethod
     def read(cls, folder: Path) -> "Receipt | None":
         try:
             receipt = cls(**json.loads((folder / RECEIPT_FILE).read_bytes()))
-            inside = all(
-                (folder / name).resolve().is_relative_to(folder.resolve()) for name in receipt.outputs
-            )
+            tables = receipt.inputs, receipt.outputs, receipt.details, receipt.earlier
         except (OSError, ValueError, TypeError):
             return None
-        return receipt if inside else None
+        return receipt if isinstance(receipt.source, str) and all(type(t) is dict for t in tables) else None
 
     def write(self, folder: Path) -> None:
         with whole_file(folder / RECEIPT_FILE) as partial:
@@ -49,19 +52,14 @@ class Receipt:
         files = {name: known for name, known in files.items() if not is_adopted(asset.folder / name)}
         return (
             self.recipe == recipe(asset)
-            and locate(asset.folder, self.source).resolve() == asset.source.resolve()
-            and all(digest(locate(asset.folder, name)) == known for name, known in files.items())
+            and plain_path(asset.folder / self.source).resolve() == asset.source.resolve()
+            and all(digest(plain_path(asset.folder / name)) == known for name, known in files.items())
         )
 
 
 def is_adopted(path: Path) -> bool:
     """Unity rewrites the .meta file that an export starts it off with, and the file is then its own."""
     return path.suffix == ".meta" and path.exists()
-
-
-def locate(folder: Path, name: str) -> Path:
-    """Undo `relative_path`, which does not follow links either."""
-    return Path(os.path.normpath(folder / name))
 
 
 def recipe(asset: Asset) -> str:

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from ..errors import describe
+from ..errors import DiraoError, describe
 from ..progress import Progress
 from .asset import UP_TO_DATE, Asset, Outcome
 from .farm import farm
@@ -70,7 +70,7 @@ def _outcome(future: Future[Outcome], asset: Asset) -> Outcome:
     try:
         return future.result()
     except Exception as error:
-        return asset.failure(f"The farm lost it. {describe(error)}")
+        return asset.failure(DiraoError(f"The farm lost it. {describe(error)}"))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from ..errors import DiraoError
 from ..files import whole_file
 from ..version import VERSION
 from .asset import BAKED, FAILED, UP_TO_DATE, Asset, Outcome
@@ -21,7 +22,7 @@ def summarise(outcomes: list[Outcome], assets: list[Asset], seconds: float) -> d
     unreached = {str(asset.source): asset for asset in assets}
     for outcome in outcomes:
         del unreached[outcome.source]
-    outcomes = [*outcomes, *(asset.failure(INTERRUPTED) for asset in unreached.values())]
+    outcomes = [*outcomes, *(asset.failure(DiraoError(INTERRUPTED)) for asset in unreached.values())]
     counts = Counter(outcome.status for outcome in outcomes)
     ordered = sorted(outcomes, key=lambda outcome: (not outcome.error, not outcome.warnings, outcome.source))
     return {

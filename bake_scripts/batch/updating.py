@@ -14,10 +14,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import DiraoError, describe
-from ..files import PARTIAL_PREFIX, relative_path, require_writable
+from ..errors import DiraoError
+from ..files import PARTIAL_PREFIX, plain_path, relative_path, require_writable
 from .asset import BAKED, UP_TO_DATE, Asset, Outcome
-from .receipt import Receipt, digest, is_adopted, locate, recipe
+from .receipt import Receipt, digest, is_adopted, recipe
 
 Baker = Callable[[dict[str, Any], float], dict[str, Any]]
 """Runs `baking.bake_file` with the given arguments, within a time limit."""
@@ -28,10 +28,10 @@ def update_asset(asset: Asset, baker: Baker) -> Outcome:
     try:
         receipt, status = Receipt.read(asset.folder), UP_TO_DATE
         if asset.force or asset.is_open or not receipt or not receipt.is_current(asset):
-            receipt, status = _rebuild(asset, receipt, baker), BAKED
+            receipt, status = _rebuild(asset, receipt.written if receipt else {}, baker), BAKED
     except Exception as error:
-        return asset.failure(describe(error), time.monotonic() - start)
-    files = [name for name in receipt.outputs if not name.startswith(".")]
+        return asset.failure(error, time.monotonic() - start)
+    files = [name for name in receipt.outputs if not Path(name).name.startswith(".")]
     seconds = time.monotonic() - start
     return Outcome(str(asset.source), str(asset.folder), status, seconds, files=files, **receipt.details)
 
@@ -49,7 +49,7 @@ def sweep(assets: list[Asset]) -> None:
                 partial.unlink()
 
 
-def _rebuild(asset: Asset, old: Receipt | None, baker: Baker) -> Receipt:
+def _rebuild(asset: Asset, previous: dict[str, str], baker: Baker) -> Receipt:
     source = relative_path(asset.source, asset.folder)
     inputs = {source: digest(asset.source)}  # first, so that a save during the bake counts as a change
     with _staging(asset.folder) as staging:
@@ -69,18 +69,17 @@ def _rebuild(asset: Asset, old: Receipt | None, baker: Baker) -> Receipt:
             raise DiraoError(f'Another run is writing to "{asset.folder}" as well.')
         for path, content in details.pop("references").items():
             name = relative_path(Path(path), asset.folder)
-            if not (
-                name in outputs and (not content or (old and name in old.outputs))
-            ):  # it may show its map
+            if not (name in outputs and (not content or name in previous)):  # it may show its map
                 inputs.setdefault(name, content)
-        receipt = Receipt(source, "" if asset.is_open else recipe(asset), inputs, outputs, details)
-        _publish(asset, staging, receipt, old.outputs if old else {})
+        earlier = {name: content for name, content in previous.items() if name not in outputs}
+        receipt = Receipt(source, "" if asset.is_open else recipe(asset), inputs, outputs, details, earlier)
+        _publish(asset, staging, receipt, previous)
     return receipt
 
 
 def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, str]) -> None:
     folder = asset.folder
-    inputs = {*asset.inputs_inside, *(locate(folder, name).resolve() for name in receipt.inputs)}
+    inputs = {*asset.inputs_inside, *(plain_path(folder / name).resolve() for name in receipt.inputs)}
     for name in receipt.outputs:
         is_ours = name in previous or "dirao" in name or is_adopted(folder / name)
         if (folder / name).resolve() in inputs or ((folder / name).exists() and not is_ours):
@@ -102,9 +101,6 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
         with (staging / name).open("r+b") as file:
             os.fsync(file.fileno())
         (staging / name).replace(folder / name)
-    for name in previous.keys() - receipt.outputs.keys():
-        if digest(folder / name) == previous[name] != "" and (folder / name).resolve() not in inputs:
-            (folder / name).unlink()
     receipt.write(folder)
 
 

@@ -16,7 +16,7 @@ from ..batch.settings import AssetSettings, RunSettings
 from ..batch.summary import PAGE_FILE, summarise, write_reports
 from ..batch.wording import describe_counts, describe_map, describe_seconds
 from ..errors import SettingsError
-from ..files import require_writable
+from ..files import plain_path, require_writable
 from .flags import add_flags, given_options
 from .progress_bar import printable, progress_bar, say
 
@@ -88,7 +88,7 @@ def _plan(arguments: argparse.Namespace, settings: RunSettings) -> tuple[list[As
     if is_open and (settings.scheduler or flags.get("time_limit")):
         raise SettingsError("A farm and a time limit need the file as an INPUT.")
     require_writable(output)
-    assets = plan_assets(sources, output.resolve(), job, flags, settings, is_batch)
+    assets = plan_assets(sources, plain_path(output), job, flags, settings, is_batch)
     return [dataclasses.replace(asset, is_open=is_open) for asset in assets], is_batch
 
 
@@ -121,7 +121,7 @@ def _announce(outcome: Outcome, is_batch: bool) -> None:
 
 def _list_files(outcome: Outcome) -> None:
     remarks = {baked["path"]: f"  ({describe_map(baked)})" for baked in outcome.maps}
-    for name in outcome.files:
+    for name in dict.fromkeys(name.partition("/")[0] for name in outcome.files):  # an export is one folder
         print(_shown(Path(outcome.folder, name)) + printable(remarks.get(name, "")))
 
 

@@ -1,11 +1,13 @@
 """Choosing a subcommand, and turning its outcome into an exit status."""
 
 import argparse
+import io
 import os
 import shutil
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -38,7 +40,8 @@ def main(argv: Sequence[str]) -> int:
             command.add_arguments(subparser)
     try:
         arguments = parser.parse_args(argv)
-        return int(command.run(arguments))
+        with _window_context():
+            return int(command.run(arguments))
     except SystemExit as stop:
         return int(stop.code or DONE)
     except DiraoError as error:
@@ -52,8 +55,18 @@ def main(argv: Sequence[str]) -> int:
         return INTERRUPTED
 
 
+def _window_context() -> AbstractContextManager[object]:
+    """Under `blender --command` the context has no window, and so no active object and no mode."""
+    bpy = sys.modules.get("bpy")
+    if not bpy or bpy.context.window or not bpy.context.window_manager.windows:
+        return nullcontext()
+    return bpy.context.temp_override(window=bpy.context.window_manager.windows[0])
+
+
 def run(argv: Sequence[str] | None = None) -> NoReturn:
     """Run as the whole process, and skip Blender's slow tidying of memory at exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # on Windows, a pipe cannot spell every name
     try:
         status = main(sys.argv[1:] if argv is None else argv)
     except Exception:  # left to Blender, a script's error would end in status 0

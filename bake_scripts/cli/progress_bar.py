@@ -1,6 +1,7 @@
 """Progress and time left, on standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ def progress_bar() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
+    tqdm.set_lock(threading.RLock())  # its own is a system semaphore, which our quick exit would leak
     with tqdm(
         total=1, bar_format=BAR_FORMAT, leave=False, dynamic_ncols=True, miniters=0, smoothing=0
     ) as bar:

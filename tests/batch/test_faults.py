@@ -19,7 +19,7 @@ FAULTS = {
     "crash.blend": ("import os; os.abort()", "Blender crashed"),
     "oom-killed.blend": ("import os; os.kill(os.getpid(), 9)", "out of memory"),
     "no-memory.blend": (
-        "import numpy, directional_ao.bake_scripts.batch.baking as b; b.bake_maps = lambda *_: numpy.ones(2**55)",
+        "import directional_ao.bake_scripts.batch.baking as b; b.bake_maps = lambda *_: bytearray(2**58)",
         "Out of memory",
     ),
 }
@@ -64,6 +64,7 @@ def test_each_fault_fails_its_own_asset_by_name(night):
         assert message in by_name(report)[name]["error"]
         assert any(name in line and message in line for line in run.stderr.splitlines())
     assert "Traceback" not in run.stderr
+    assert not by_name(report)["broken.glb"]["log"]
 
 
 def test_names_stay_inside_the_output(night):

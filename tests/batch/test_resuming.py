@@ -39,7 +39,7 @@ def test_content_decides_and_dates_do_not(tmp_path, monkeypatch):
     monkeypatch.setattr(receipt, "VERSION", "99.0")
     assert status(model, "-o", out) == "baked"
     assert status(model, "-o", out, "--format", "tga") == "baked"
-    assert [path.name for path in (out / "corner").glob("C*")] == ["Corner_dirao.tga"]
+    assert {path.suffix for path in (out / "corner").glob("C*")} == {".png", ".tga"}
 
 
 def obj_with_a_library(folder):

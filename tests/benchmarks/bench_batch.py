@@ -58,9 +58,7 @@ def main(count):
     print(f"| {count} small assets, one job | |\n|---|---|")
     print(f"| The whole run | {first:.1f} s |")
     print(f"| The bake itself, for each asset | {bare:.3f} s |")
-    print(
-        f"| Overhead for each asset: start-up, opening, thumbnail, receipt, reports | {first / count - bare:.3f} s |"
-    )
+    print(f"| Overhead for each: start-up, opening, thumbnail, reports | {first / count - bare:.3f} s |")
     print(f"| Peak memory in each third of the run | {', '.join(f'{peak:.0f}' for peak in thirds)} MB |")
     print(f"| Running again, with all up to date | {again:.2f} s |")
 

@@ -9,7 +9,7 @@ from directional_ao.bake_scripts import demo
 from directional_ao.bake_scripts.cli.main import main
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.opening import open_model
-from support.library import QUICK, bake, write_obj
+from support.library import QUICK, bake, write_blend, write_obj
 from support.processes import dirao
 from support.scenes import add_box
 
@@ -122,3 +122,14 @@ def test_damaged_files_of_every_format_get_one_line_each(scene, tmp_path):
             assert status == 1, suffix
             assert not any(sign in error for sign in ("\n", "Traceback", "Unexpected"))
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_the_launcher_bakes_the_open_file_and_sets_the_exit_status(tmp_path):
+    launcher = Path(demo.__file__).with_name("dirao.py")
+    model = write_blend(tmp_path / "a.blend")
+    code = f"import bpy, runpy; bpy.ops.wm.open_mainfile(filepath={str(model)!r}); "
+    code += f"runpy.run_path({str(launcher)!r}, run_name='__main__')"
+    command = [sys.executable, "-c", code, "--", "bake", "-o", tmp_path, *QUICK, "--object", "Cub"]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert run.returncode == 1
+    assert 'Did you mean "Cube"' in run.stderr
