@@ -45,11 +45,17 @@ class _ContextEngine(bpy.types.RenderEngine):
         """Blender has made the context by now, and it outlasts the render."""
 
 
-@cache
 def start() -> None:
     """Make the `gpu` module usable in a Blender that has no window."""
-    if not bpy.app.background:
-        return
+    if bpy.app.background:
+        _open_context()
+        # Mesa's software driver blurs textures with it. A Blender with no window saves no preferences.
+        if (system := bpy.context.preferences.system).anisotropic_filter != "FILTER_0":
+            system.anisotropic_filter = "FILTER_0"
+
+
+@cache
+def _open_context() -> None:
     if sys.platform == "linux" and not ctypes.util.find_library("EGL"):  # Blender would abort
         raise DiraoError(
             "Drawing needs EGL and a driver for it. On Debian: apt install libegl1 libgl1-mesa-dri."

@@ -76,14 +76,14 @@ class PreviewSettings(Settings):
     hdri: str = option(
         "", "HDRI", "An equirectangular image that takes the place of the sky", group="Sky", kind="file"
     )
-    sky_rotation: float = _angle(0.0, "Rotation", "How far the sky is turned about Z", "Sky")
+    sky_rotation: float = _angle(-90.0, "Rotation", "How far the sky is turned about Z", "Sky")
     sky_strength: float = option(1.0, "Strength", "Multiplies the sky's light", group="Sky", limits=(0, 100))
 
     sun: str = option(
         "", "Lamp", "A sun lamp that gives the light's direction and color", group="Sun", kind="object"
     )
     sun_rotation: float = _angle(
-        -45.0, "Rotation", "Where the sun stands: 0 in front, 90 on the right", "Sun"
+        -30.0, "Rotation", "Where the sun stands: 0 in front, 90 on the right", "Sun"
     )
     sun_elevation: float = _angle(45.0, "Elevation", "The sun's height over the horizon", "Sun", -90, 90)
     sun_strength: float = option(

@@ -13,7 +13,7 @@ from ..export.looks import Look as Finish
 from ..export.looks import read_look
 from ..maps.vectors import Bools, Floats, Ints
 from ..scene import arrays
-from ..scene.new_layers import MAX_UV_LAYERS
+from ..scene.own_layers import MAX_UV_LAYERS
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import have_same_faces
 from .device import new_batch, new_texture

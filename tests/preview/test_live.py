@@ -1,0 +1,95 @@
+"""Live occlusion against answers that are known in closed form."""
+
+import bpy
+import numpy as np
+import pytest
+from directional_ao.bake_scripts.preview import live
+from directional_ao.bake_scripts.preview.groups import group_models
+from directional_ao.bake_scripts.preview.lighting import Lighting
+from directional_ao.bake_scripts.preview.settings import PreviewSettings
+from directional_ao.bake_scripts.settings import BakeSettings
+from support.pictures import feed_image, from_above, paint, read_ao, read_bent, studio
+from support.scenes import UP, add_box, add_quad, angle_between
+
+UNDER_THE_ROOF = from_above(4, width=0.01, top=0.25)
+ROOF_BLOCKS = 0.5541  # the form factor of a unit square, half a unit above a point
+
+
+@pytest.fixture
+def floor(scene):
+    return add_quad("Floor")
+
+
+def add_roof(name="Roof"):
+    return add_quad(name, location=(0, 0, 0.5))
+
+
+def ao_under_roof(floor, **bake):
+    return read_ao(studio([floor], UNDER_THE_ROOF, bake, live=True)).mean()
+
+
+def test_floor_beside_a_wall_sees_half_the_sky(floor):
+    add_box("Wall", (1, 400, 400), (1, 0, 0))
+    drawn = studio([floor], live=True)
+    assert read_ao(drawn) == pytest.approx(0.5, abs=0.015)
+    assert angle_between(read_bent(drawn), (-2 / np.pi, 0, 1)).max() < 1.5
+
+
+@pytest.mark.parametrize("location", [(0, 0, 0), (300, 200, 0)])
+def test_convex_meshes_have_no_acne(scene, location):
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=12, ring_count=6, location=location, rotation=(1, 2, 3))
+    bpy.ops.object.shade_smooth()
+    drawn = studio([bpy.context.object], from_above(48, 2, location), live=True)
+    covered = drawn.light()[..., 3] > 0
+    assert read_ao(drawn)[covered].min() > 0.995
+
+
+def test_a_contact_shadow_holds_on_a_floor_a_thousand_times_the_size(scene):
+    floor = add_quad("Floor", size=1000)
+    add_box("Crate", location=(0, 0, 0.5))
+    ao = read_ao(studio([floor], from_above(100, width=2), live=True))
+    assert ao[50, 75] == pytest.approx(0.5, abs=0.03)  # 1 cm from the crate
+    assert ao[50, 50] < 0.01
+
+
+def test_a_roof_blocks_its_form_factor_unless_it_is_no_occluder(scene, floor):
+    roof = add_roof()
+    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS, abs=0.015)
+    assert ao_under_roof(floor, occluders="self") == pytest.approx(1, abs=0.005)
+    assert ao_under_roof(floor, ignore_backfaces=True) == pytest.approx(1, abs=0.005)
+    bpy.data.collections.new("Others")
+    assert ao_under_roof(floor, occluders="collection", collection="Others") == pytest.approx(1, abs=0.005)
+    roof.name = "UCX_Floor"
+    assert ao_under_roof(floor) == pytest.approx(1, abs=0.005)
+
+
+def test_cutouts_let_light_through_by_their_alpha(floor):
+    texels = np.full((64, 64, 4), 0.5)
+    texels[:32] = 0
+    feed_image(paint(add_roof()).inputs["Alpha"], texels, "Alpha")
+    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS / 4, abs=0.03)
+    assert ao_under_roof(floor, cutouts=False) == pytest.approx(1 - ROOF_BLOCKS, abs=0.015)
+
+
+def test_the_ground_plane_hides_what_lies_below_the_horizon(floor):
+    floor.rotation_euler.y = np.radians(60)
+    drawn = studio([floor], from_above(4, 0.2), {"ground": True}, live=True)
+    assert read_ao(drawn) == pytest.approx(0.75, abs=0.015)
+
+
+def test_it_refines_a_little_at_a_time_and_then_stops(floor):
+    models, settings = studio([floor]).models, BakeSettings()
+    refining = live.Live((8, 8))
+    lighting = Lighting(PreviewSettings(), np.zeros((9, 3)))
+    refining.restart(group_models(models, models, [floor], settings), from_above(), lighting, settings)
+    steps = 0
+    while not refining.converged:
+        refining.refine(seconds=0)
+        steps += 1
+    assert steps >= live.LIGHT_COUNT / live.MOST_LIGHTS
+
+
+def test_the_first_lights_already_surround_the_scene():
+    first = live.light_order()[: live.MOST_LIGHTS]
+    assert np.linalg.norm(first.mean(axis=0)) < 0.2
+    assert angle_between(first, UP).max() > 150
