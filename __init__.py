@@ -9,6 +9,7 @@ from typing import Any
 _HOMES = {
     "BakeSettings": ".bake_scripts.settings",
     "DiraoError": ".bake_scripts.errors",
+    "ExportSettings": ".bake_scripts.export",
     "bake": ".bake_scripts.baking",
     "check": ".bake_scripts.scene.check",
     "export": ".bake_scripts.export",

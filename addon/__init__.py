@@ -4,6 +4,7 @@ from . import (
     bake,
     command,
     composite,
+    export,
     jobs,
     notices,
     panels,
@@ -28,6 +29,7 @@ MODULES = (
     composite,
     preview,
     particles,
+    export,
 )
 
 

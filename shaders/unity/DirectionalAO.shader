@@ -16,14 +16,14 @@ Shader "Directional AO/Lit"
 
         [Header(Ambient Light)]
         [Enum(Scene, 0, Hemisphere, 1)] _AmbientSource ("Source", Float) = 0
-        _SkyColor ("Hemisphere Sky", Color) = (0.75, 0.82, 0.95, 1)
-        _GroundColor ("Hemisphere Ground", Color) = (0.35, 0.3, 0.25, 1)
+        _SkyColor ("Hemisphere Sky", Color) = (0.81, 0.88, 1, 1)
+        _GroundColor ("Hemisphere Ground", Color) = (0.42, 0.33, 0.25, 1)
         _AmbientFactor ("Ambient Term", Range(0, 1)) = 0
 
         [Header(Self Shadow)]
         [Enum(Off, 0, AO Attenuated, 1, Bent Cone, 2)] _SelfShadow ("Model", Float) = 2
         _AttenuationStrength ("Attenuation", Range(0, 16)) = 4
-        _ConeSoftness ("Cone Softness (Degrees)", Range(1, 90)) = 30
+        _ConeSoftness ("Cone Softness (Degrees)", Range(1, 90)) = 25
 
         [Header(Surface)]
         [MainTexture] _MainTex ("Base Map", 2D) = "white" {}

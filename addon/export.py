@@ -1,0 +1,118 @@
+"""The Export panel."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Operator, Panel, PropertyGroup
+
+from ..bake_scripts.errors import DiraoError
+from ..bake_scripts.export import background, exporting
+from ..bake_scripts.export.delivery import ExportReport
+from ..bake_scripts.export.settings import ExportSettings
+from ..bake_scripts.export.unity.exporting import PACKAGE_SUFFIX
+from ..bake_scripts.files import safe_name
+from ..bake_scripts.options import Settings, option
+from ..bake_scripts.report import BakeReport
+from ..bake_scripts.scene.stored import PROPERTY
+from ..bake_scripts.worker import Worker
+from .bake import BakeOperator
+from .notices import Notice, counted, findings
+from .panels import SidebarPanel
+from .properties import draw_settings, property_group, read_settings
+from .scene_settings import output_folder
+from .selection import selected_targets
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destination(Settings):
+    folder: str = option(
+        "", "Folder", "Where the model's folder goes: for Unity, a project or a folder in one", kind="folder"
+    )
+    package: bool = option(False, "Package", "Write one .unitypackage file into the folder")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelExport(Destination, ExportSettings):
+    """Everything that the Export panel shows."""
+
+
+DIRAO_PG_export = property_group(PanelExport, "DIRAO_PG_export")
+
+
+def without_effect(chosen: PropertyGroup) -> set[str]:
+    return set() if chosen.to == "unity" else {"pipeline", "space", "package"}
+
+
+def export_settings(chosen: PropertyGroup) -> ExportSettings:
+    idle = without_effect(chosen)
+    return ExportSettings(
+        **{name: getattr(chosen, name) for name in ExportSettings.options() if name not in idle}
+    )
+
+
+class DIRAO_OT_export(BakeOperator, Operator):
+    """Write the selected objects, their maps and their materials for the engine. Bakes those with no map"""
+
+    bl_idname = "directional_ao.export"
+    bl_label = "Export"
+
+    def start(self, context: Context, worker: Worker) -> None:
+        objects, chosen = self.objects(context), context.scene.directional_ao_export
+        settings, destination = export_settings(chosen), read_settings(chosen, Destination)
+        if not destination.folder:
+            raise DiraoError("Choose a folder to export to.")
+        settings, path = (
+            replace(settings, name=exporting.model_name(objects, settings)),
+            Path(destination.folder),
+        )
+        if destination.package and settings.to == "unity":
+            path /= safe_name(settings.name) + PACKAGE_SUFFIX
+        path = exporting.check_destination(objects, settings, path)
+        self._bakes = bool(exporting.unbaked(objects))
+        self._folder = output_folder(context.scene) if self._bakes else None
+        worker.start(
+            background.bake_and_export,
+            **exporting.export_request(objects, settings, path, worker.folder),
+            bake_settings=self.settings(context).to_mapping() if self._bakes else None,
+            folder=str(worker.folder / "maps"),
+        )
+
+    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+        baked = super().finish(context, result, folder) if self._bakes else []
+        if "error" in result:
+            return [Notice("error", result["error"]), *baked]
+        context.scene.directional_ao_export.overwrite = False  # consent is for one export
+        report = ExportReport.from_mapping(result)
+        return findings(f"Exported {report.model}", report.notes, report.warnings) + baked
+
+    def baked(self, context: Context, report: BakeReport) -> list[Notice]:
+        return findings(f"Baked {counted(len(report.maps), 'map')} first", report.notes, report.warnings)
+
+
+class DIRAO_PT_export(SidebarPanel, Panel):
+    bl_label = "Export"
+
+    def draw(self, context: Context) -> None:
+        chosen = context.scene.directional_ao_export
+        draw_settings(self.layout, chosen, PanelExport, inactive=without_effect(chosen))
+        row = self.layout.row()
+        row.scale_y = 1.5
+        bakes = any(PROPERTY not in obj for obj in selected_targets(context))
+        row.operator(DIRAO_OT_export.bl_idname, text="Bake and Export" if bakes else "Export", icon="EXPORT")
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    [DIRAO_PG_export, DIRAO_OT_export, DIRAO_PT_export]
+)
+
+
+def register() -> None:
+    _register()
+    bpy.types.Scene.directional_ao_export = bpy.props.PointerProperty(type=DIRAO_PG_export)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.directional_ao_export
+    _unregister()

@@ -1,0 +1,94 @@
+"""`dirao export`: write a model, its maps and its materials for a game engine."""
+
+import argparse
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from ..errors import SettingsError
+from ..export.settings import ExportSettings
+from ..settings import BakeSettings
+from .flags import add_flags, given_options
+from .progress_bar import printable, progress_bar, say
+
+ENCODING_OPTIONS = ("space", "axes", "flip_green", "format", "keep_passes")
+"""The engine decides these."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        nargs="?",
+        type=Path,
+        metavar="INPUT",
+        help="A model. Inside Blender, none means the open file",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="A Unity project or a folder in one, any other folder, a .unitypackage, or for glTF a .glb",
+    )
+    parser.add_argument(
+        "--object",
+        action="append",
+        default=[],
+        dest="objects",
+        metavar="NAME",
+        help="Export only this; may be repeated",
+    )
+    parser.add_argument("--rebake", action="store_true", help="Bake even the objects that have a map")
+    parser.add_argument("--json", action="store_true", help="Print the report as JSON, and nothing else")
+    parser.add_argument(
+        "--trust-scripts", action="store_true", help="Run the scripts and drivers in a .blend"
+    )
+    add_flags(parser, ExportSettings)
+    add_flags(parser, BakeSettings, skip=ENCODING_OPTIONS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = ExportSettings.from_mapping(given_options(arguments, ExportSettings))
+    given = {k: v for k, v in given_options(arguments, BakeSettings).items() if k not in ENCODING_OPTIONS}
+    bake_settings = BakeSettings.from_mapping(given)
+    if not arguments.input and "bpy" not in sys.modules:
+        raise SettingsError("Give a model to export.")
+
+    from ..export.delivery import ExportReport
+    from ..export.exporting import (
+        bake_first,
+        check_destination,
+        export_and_discard,
+        export_in_worker,
+        unbaked,
+    )
+    from ..scene.opening import choose_objects, open_model
+
+    if arguments.input:
+        open_model(arguments.input, arguments.trust_scripts)
+    objects, report = choose_objects(arguments.objects), ExportReport()
+    if arguments.input and not settings.name and len(arguments.objects) != 1:
+        settings = dataclasses.replace(settings, name=arguments.input.stem)
+    path = check_destination(objects, settings, arguments.output)
+    to_bake = objects if arguments.rebake else unbaked(objects)
+    if given and not to_bake:
+        report.notes.append(
+            "The stored bake was used, so the bake's options did nothing. --rebake applies them."
+        )
+    with progress_bar() as progress:
+        progress = bake_first(to_bake, bake_settings, report, progress)
+        # A file that was open before we came may be saved after us.
+        (export_and_discard if arguments.input else export_in_worker)(
+            objects, settings, path, report, progress
+        )
+
+    if arguments.json:
+        print(json.dumps(report.to_mapping(), indent=1))
+        return 0
+    for kind, lines in (("note", report.notes), ("warning", report.warnings)):
+        for line in lines:
+            say(f"dirao: {kind}: {line}")
+    print(printable(f"Exported {report.model}"))
+    return 0

@@ -1,0 +1,1 @@
+"""Unity's asset files, and where they go in a project."""

@@ -1,0 +1,163 @@
+"""Writing assets into a Unity project, or into a package."""
+
+import gzip
+import io
+import os
+import re
+import tarfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from ..delivery import ExportReport, digest, read_existing, reason_to_spare, refuse, write_if_changed
+from .assets import ROOT, Asset, Place
+
+HDRP_PACKAGE = b'"com.unity.render-pipelines.high-definition"'
+
+_GUID = re.compile(rb"^guid: ([0-9a-f]{32})", re.MULTILINE)
+# Unity folds a long value onto further lines.
+_USER_DATA = re.compile(r"^  userData:(.*(?:\n    .*)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Project:
+    assets: Path
+    """The Assets folder; or, outside any project, the folder that the user will copy into one."""
+    subfolder: PurePosixPath
+    """Where in it the user wants the model's folder."""
+
+    @classmethod
+    def at(cls, folder: Path) -> "Project":
+        """`folder` is a project, a folder in one, or any other folder."""
+        if _is_project(folder):
+            return cls(folder / "Assets", PurePosixPath())
+        named = [each for each in (folder, *folder.parents) if each.name == "Assets"]
+        assets = next((each for each in named if _is_project(each.parent)), folder)
+        return cls(assets, PurePosixPath(folder.relative_to(assets).as_posix()))
+
+    @property
+    def has_hdrp(self) -> bool:
+        return HDRP_PACKAGE in (read_existing(self.assets.parent / "Packages" / "manifest.json") or b"")
+
+    def model_place(self, name: str) -> Place:
+        """A model that is there already keeps its GUID, wherever it came from, so scenes keep finding it."""
+        path, guid = ROOT.beside(f"{self.subfolder / name / name}.fbx")
+        return Place(path, _read_guid(_meta_path(self.assets / path)) or guid)
+
+    def install(self, assets: Sequence[Asset], overwrite: bool, report: ExportReport) -> list[Path]:
+        """Write all the assets, or none if one is in the way. Returns where each of them is."""
+        paths = self._locate(assets)
+        found = [_Installed(asset, path) for asset, path in zip(assets, paths, strict=True)]
+        edited = [] if overwrite else [each for each in found if each.is_someone_elses()]
+        refuse([(each.path, each.reason()) for each in edited if not each.can_stay()])
+        for each in found:
+            if each not in edited:
+                each.write()
+            elif each.stamp[0] == digest(each.asset.content):
+                report.notes.append(f'Kept the edits to "{each.path.name}".')
+            else:
+                report.warnings.append(
+                    f'Kept the edits to "{each.path.name}", so it lacks the changes made in Blender. '
+                    "Turn on overwrite to replace it."
+                )
+        return paths
+
+    def _locate(self, assets: Sequence[Asset]) -> list[Path]:
+        """An asset that was moved or renamed in Unity is updated where it is now, or its GUID would clash."""
+        usual = {asset.place.guid: self.assets / asset.place.path for asset in assets}
+        missing = {guid for guid, path in usual.items() if _read_guid(_meta_path(path)) != guid}
+        endings = tuple({f"{usual[guid].suffix}.meta" for guid in missing})
+        for folder, subfolders, names in (
+            os.walk(self.assets) if missing and _is_project(self.assets.parent) else ()
+        ):
+            subfolders[:] = [
+                name for name in subfolders if name[0] != "." and name[-1] != "~"
+            ]  # as Unity does
+            for meta in (Path(folder, name) for name in names if name.endswith(endings)):
+                if (guid := _read_guid(meta)) in missing:
+                    usual[guid] = meta.with_suffix("")
+        return list(usual.values())
+
+
+class _Installed:
+    """What lies where an asset is to go."""
+
+    def __init__(self, asset: Asset, path: Path) -> None:
+        self.asset, self.path = asset, path
+        content = read_existing(path)
+        self.digest = None if content is None else digest(content)
+        self.meta = (read_existing(_meta_path(path)) or b"").decode(errors="replace").replace("\r\n", "\n")
+        user_data = _USER_DATA.search(self.meta)
+        words = user_data[1].split() if user_data else []
+        self.stamp = words[1:] if words[:1] == ["dirao1"] and f"guid: {asset.place.guid}" in self.meta else []
+        """The digest of what the last export wrote, then its terms. Empty if the asset is not ours."""
+
+    def is_someone_elses(self) -> bool:
+        if not self.stamp:
+            return self.digest is not None and (bool(self.meta) or self.digest != digest(self.asset.content))
+        return self.digest not in (None, self.stamp[0], digest(self.asset.content))
+
+    def can_stay(self) -> bool:
+        """Whether the artist's version works with the rest of the new export."""
+        if self.path.suffix == ".mat" and self.stamp:
+            return tuple(self.stamp[1:]) == self.asset.terms
+        return self.stamp[:1] == [digest(self.asset.content)]
+
+    def reason(self) -> str:
+        if self.path.suffix == ".mat" and self.stamp:
+            return "was edited, and as it is would misread the new map"
+        return reason_to_spare(bool(self.stamp))
+
+    def write(self) -> None:
+        meta = self.asset.meta
+        if self.stamp:
+            meta = self.asset.update(self.meta, self.stamp[1:])
+            meta = _USER_DATA.sub(f"  userData: {self.asset.stamp}", meta)
+        # The .meta file first, or an open Editor would give the asset a GUID of its own.
+        if not self.stamp:
+            write_if_changed(_meta_path(self.path), meta.encode())
+        write_if_changed(self.path, self.asset.content)
+        write_if_changed(_meta_path(self.path), meta.encode())
+
+
+def package(assets: Sequence[Asset]) -> bytes:
+    """A .unitypackage. Unity makes the folders."""
+    buffer = io.BytesIO()
+    with (
+        gzip.GzipFile(
+            "archtemp.tar", "wb", 1, buffer, mtime=0
+        ) as packed,  # the name that Unity expects inside
+        tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive,
+    ):
+        for asset in assets:
+            folder = tarfile.TarInfo(asset.place.guid)
+            folder.type, folder.mode = tarfile.DIRTYPE, 0o755
+            archive.addfile(folder)
+            texts = {"asset.meta": asset.meta, "pathname": f"Assets/{asset.place.path}"}
+            for name, content in {
+                "asset": asset.content,
+                **{k: v.encode() for k, v in texts.items()},
+            }.items():
+                entry = tarfile.TarInfo(f"{asset.place.guid}/{name}")
+                entry.size = len(content)
+                archive.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def _is_project(folder: Path) -> bool:
+    return (folder / "Assets").is_dir() and any(
+        (folder / name).is_dir() for name in ("ProjectSettings", "Packages")
+    )
+
+
+def _meta_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.meta")
+
+
+def _read_guid(meta: Path) -> str:
+    try:
+        with meta.open("rb") as file:
+            found = _GUID.search(file.read(128))
+    except OSError:
+        return ""
+    return found[1].decode() if found else ""

@@ -1,0 +1,104 @@
+"""Models to export, and the truth to compare them with."""
+
+import bpy
+import numpy as np
+from directional_ao import BakeSettings, bake
+from directional_ao.bake_scripts.export import ExportSettings
+from directional_ao.bake_scripts.export.delivery import ExportReport
+from directional_ao.bake_scripts.export.exporting import export_and_discard
+from embreex import mesh_construction, rtcore_scene
+
+from .scenes import add_mesh
+from .unity import centres, unit
+
+GRID = 16
+
+
+def add_valley(name="Valley", uvs=lambda u, v: (u, v)):
+    """A smooth, lopsided hollow of warped quads, turned every way, so that no wrong axis goes unseen."""
+    u, v = (axis.ravel() for axis in np.meshgrid(*[np.linspace(0, 1, GRID + 1)] * 2))
+    points = np.c_[u, v, 2.2 * (u - 0.35) ** 2 + 1.2 * (v - 0.6) ** 2 + 0.5 * u * v]
+    first = np.arange(GRID * (GRID + 1)).reshape(GRID, -1)[:, :-1].ravel()
+    faces = first[:, None] + [0, 1, GRID + 2, GRID + 1]
+    obj = add_mesh(name, points, faces, np.stack(uvs(u, v), axis=1)[faces], smooth=True)
+    obj.location, obj.rotation_euler = (1, 2, 3), (0.4, -0.7, 1.9)
+    return obj
+
+
+def add_layer(obj, name, uvs):
+    """A further UV layer, as a function of the first."""
+    first = np.array([each.vector for each in obj.data.uv_layers[0].uv])
+    layer = obj.data.uv_layers.new(name=name)
+    layer.uv.foreach_set("vector", np.stack(uvs(*first.T), axis=1).astype(np.float32).ravel())
+
+
+def add_rig(obj):
+    """One bone that moves the whole object, and an action that turns it."""
+    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
+    bpy.context.scene.collection.objects.link(rig)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Bone").tail = (0, 0, 1)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
+    obj.vertex_groups.new(name="Bone").add(range(len(obj.data.vertices)), 1, "REPLACE")
+    for frame, turn in ((1, (0.8, 0.6, 0, 0)), (5, (0.6, 0, 0.8, 0))):
+        rig.pose.bones["Bone"].rotation_quaternion = turn
+        rig.pose.bones["Bone"].keyframe_insert("rotation_quaternion", frame=frame)
+    bpy.context.scene.frame_set(1)
+    return rig
+
+
+def add_material(obj, name="Paint"):
+    """Returns the Principled BSDF."""
+    material = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    obj.data.materials.append(material)
+    return material.node_tree.nodes["Principled BSDF"]
+
+
+def add_texture(socket, pixels, name="Texture", output="Color"):
+    """Feed an input with (height, width, 4) pixels; a normal goes through a Normal Map node."""
+    tree, pixels = socket.id_data, np.float32(pixels)
+    image = bpy.data.images.new(name, *pixels.shape[1::-1], alpha=True, is_data=socket.type != "RGBA")
+    image.pixels.foreach_set(pixels.ravel())
+    image.pack()
+    node = tree.nodes.new("ShaderNodeTexImage")
+    node.image = image
+    if socket.name == "Normal":
+        bump = tree.nodes.new("ShaderNodeNormalMap")
+        tree.links.new(bump.outputs[0], socket)
+        socket = bump.inputs["Color"]
+    tree.links.new(node.outputs[output], socket)
+    return node
+
+
+def flat(*rgba):
+    return np.tile(rgba, (4, 4, 1))
+
+
+def quick_bake(*objects, **options):
+    bake(objects, BakeSettings(**{"size": 32, "quality": "draft", **options}))
+
+
+def export_here(objects, path, **options):
+    """Export in this process, which saves starting a Blender but spoils the open file."""
+    report = ExportReport()
+    export_and_discard(objects, ExportSettings(**options), path, report)
+    return report
+
+
+def traced(corners, normals, rays=1024):
+    """The bent normal and the AO at the centre of each triangle, by Embree, from (triangles, 3, 3) arrays."""
+    scene = rtcore_scene.EmbreeScene()
+    mesh_construction.TriangleMesh(scene, corners.astype(np.float32))
+    normal = unit(centres(normals))
+    face = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    face *= np.sign((face * normal).sum(axis=1, keepdims=True))
+    height, turn = 1 - (2 * np.arange(rays) + 1) / rays, np.arange(rays) * np.pi * (3 - 5**0.5)
+    sphere = np.c_[np.sqrt(1 - height**2) * np.cos(turn), np.sqrt(1 - height**2) * np.sin(turn), height]
+    directions = unit(normal[:, None] + sphere)  # cosine-weighted
+    origins = np.repeat(centres(corners) + 1e-4 * face, rays, axis=0)
+    open_ = scene.run(np.float32(origins), np.float32(directions).reshape(-1, 3)).reshape(-1, rays) == -1
+    return unit((directions * open_[..., None]).sum(axis=1)), open_.mean(axis=1)
