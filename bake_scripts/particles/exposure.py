@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from ..maps.directions import fibonacci_sphere, spiral
-from ..maps.vectors import Floats, Ints
+from ..maps.vectors import Floats, Ints, dot
 from ..progress import Progress
 from .culling import BATCH, project
 from .views import Stage, View, camera_axes, look
@@ -43,7 +43,8 @@ def gather_light(stage: Stage, directions: Floats, specks: int, progress: Progre
 
 def _each_light(stage: Stage, directions: Floats, specks: int) -> Iterator[tuple[Ints, Floats]]:
     """Results in order, so that sums are repeatable, and with few waiting in memory."""
-    threads = max(min(os.cpu_count() or 1, MAX_THREADS, PARTICLES_IN_FLIGHT // len(stage.order)), 1)
+    load = len(stage.order) + int(2 * dot(stage.half_size, stage.half_size))  # two pixels count as a particle
+    threads = max(min(os.cpu_count() or 1, MAX_THREADS, PARTICLES_IN_FLIGHT // load), 1)
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[tuple[Ints, Floats]]] = deque()
         for direction in directions:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..maps.vectors import Floats, Ints, dot, length, unit
 from .culling import project, unhidden
-from .shading import SOLID_RADIUS, find_strays
+from .shading import find_strays
 from .views import Stage, camera_axes, draw_nearest
 
 TOWARDS_CAMERA = unit(np.array([0.45, -1.0, 0.6]))
@@ -23,7 +23,7 @@ def draw_picture(positions: Floats, radii: Floats, colors: Floats, size: int, up
     stage = Stage.of(positions[body], radii[body], side)
     axes = camera_axes(TOWARDS_CAMERA)
     camera = _fitted_camera(stage, axes[:, (1, 2, 0)] if up == "y" else axes, side)
-    np.maximum(stage.points[3], SOLID_RADIUS, out=stage.points[3])
+    np.maximum(stage.points[3], 1, out=stage.points[3])  # or a scan is full of pinholes
 
     # Culling takes particles for flat discs, which is no longer close enough where they are large.
     small = stage.points[3, len(body) // 2] < 4

@@ -41,7 +41,15 @@ _NPZ_ARRAYS = {
     "factors": ("factor",),
     "species": ("species",),
 }
-_DAMAGE = (ValueError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, csv.Error)
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    NotImplementedError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    csv.Error,
+)
 
 
 @dataclass(frozen=True)

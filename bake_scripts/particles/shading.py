@@ -107,7 +107,7 @@ def find_strays(positions: Floats, radii: Floats) -> Bools:
     strays = np.zeros(len(positions), bool)
     for column, start, end in zip(positions.T, low - margin, high + margin, strict=True):
         strays |= (column + radii < start) | (column - radii > end)
-    return strays
+    return strays & (strays.sum() <= len(strays) / 4)  # any more, and they are the structure
 
 
 def checked_positions(values: ArrayLike) -> Floats:

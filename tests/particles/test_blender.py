@@ -113,6 +113,15 @@ def test_cycles_renders_the_shaded_color_of_generated_particles(scene, tmp_path,
     assert color == pytest.approx(np.array(ORANGE[:3]) * top_middle, abs=0.01)
 
 
+def test_generated_particles_keep_their_shading_when_their_order_changes(scene, tmp_path):
+    obj = add_nodes(add_vertices(), instances=False)
+    shade(obj)
+    obj.data.vertices.foreach_set("co", np.roll(GRID, 1, axis=0).ravel())
+    obj.data.update()
+    color = rendered_color(scene, (0, 0), tmp_path / "render.exr")
+    assert color == pytest.approx([0.8 * EXPECTED[MIDDLE + 1]] * 3, abs=0.01)
+
+
 def test_a_particle_system_gets_spheres_where_its_living_particles_are(scene):
     emitter = add_box("Emitter", location=(5, 0, 0))
     settings = emitter.modifiers.new("Dust", "PARTICLE_SYSTEM").particle_system.settings

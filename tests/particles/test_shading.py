@@ -102,6 +102,17 @@ def test_particles_far_smaller_than_a_pixel_are_still_lit():
     assert shade_particles([(0, 0, 0), (1e4, 3e3, 1e3)], 0.01, **QUICK) == pytest.approx(1)
 
 
+def test_a_few_scattered_particles_are_not_all_taken_for_strays():
+    assert shade_particles(np.r_[np.eye(3), -np.eye(3)] * 10, 0.5, **QUICK) == pytest.approx(1)
+
+
+@given(st.lists(st.tuples(*[st.floats(-1e6, 1e6)] * 3, st.floats(1e-6, 1e3)), min_size=1, max_size=12))
+def test_factors_always_run_from_the_intensitys_floor_up_to_one(spheres):
+    factors = shade_particles(np.array(spheres)[:, :3], np.array(spheres)[:, 3], samples=4, resolution=64)
+    assert factors.min() >= 0.2999
+    assert factors.max() == 1
+
+
 def test_no_particles_and_one_particle():
     assert shade_particles([], 1).shape == (0,)
     assert shade_particles([(1, 2, 3)], 1, **QUICK) == pytest.approx([1])

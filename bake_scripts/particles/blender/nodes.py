@@ -6,7 +6,7 @@ import bpy
 
 from .attributes import COLOR, FACTOR, RADIUS, SAMPLED
 
-INSTANCE, ORIGIN = "dirao_instance", "dirao_origin"
+INSTANCE, ORIGIN, MATCH = "dirao_instance", "dirao_origin", "dirao_match"
 RESULTS_NODE = "Results"
 VERTICES, POINTS, INSTANCES = "Mesh", "Point Cloud", "Instances"
 
@@ -36,8 +36,8 @@ class Graph:
     def read(self, name: str, data_type: str) -> Any:
         return self.add("InputNamedAttribute", {"Name": name}, data_type=data_type)["Attribute"]
 
-    def store(self, geometry: Any, name: str, value: Any, data_type: str, domain: str) -> Any:
-        inputs = {"Geometry": geometry, "Name": name, "Value": value}
+    def store(self, geometry: Any, name: str, value: Any, data_type: str, domain: str, **more: Any) -> Any:
+        inputs = {"Geometry": geometry, "Name": name, "Value": value, **more}
         return self.add("StoreNamedAttribute", inputs, data_type=data_type, domain=domain)[0]
 
     def finish(self, geometry: Any) -> bpy.types.NodeTree:
@@ -72,23 +72,28 @@ def transfer_tree(name: str, results: bpy.types.Object, color_names: dict[str, s
     graph = Graph(name)
     components = graph.add("SeparateComponents", {0: graph.add("NodeGroupInput")[0]})
     shaded = graph.add("ObjectInfo", {"Object": results}, name=RESULTS_NODE)["Geometry"]
+
+    def sample(attribute: str, kind: str) -> Any:
+        inputs = {"Geometry": shaded, "Value": graph.read(attribute, kind), "Index": graph.read(MATCH, "INT")}
+        return graph.add("SampleIndex", inputs, data_type=kind)[0]
+
+    values = {attribute: sample(attribute, kind) for attribute, kind in SAMPLED.items()}
+    ends = {0: sample("position", "FLOAT_VECTOR"), 1: graph.add("InputPosition")[0]}
+    moved = graph.add("ShaderNodeVectorMath", ends, operation="DISTANCE")["Value"]
     nearest = graph.add("SampleNearest", {0: shaded})[0]
-    values = {}
-    inputs: dict[Any, Any]
-    for attribute, kind in SAMPLED.items():
-        inputs = {"Geometry": shaded, "Value": graph.read(attribute, kind), "Index": nearest}
-        values[attribute] = graph.add("SampleIndex", inputs, data_type=kind)[0]
 
     branches = {socket.name: socket for socket in components if socket.enabled}
     for component, color_name in color_names.items():
         domain = "INSTANCE" if component == INSTANCES else "POINT"
+        # Searching is slow, so it is left to the particles that are not where their own index says.
+        branch = graph.store(branches[component], MATCH, graph.add("InputIndex")[0], "INT", domain)
+        branch = graph.store(branch, MATCH, nearest, "INT", domain, Selection=moved)
         for attribute, value in values.items():
             if attribute == COLOR and color_name:  # stays live, so that recoloring needs no new shading
-                inputs = {0: graph.read(color_name, "FLOAT_COLOR"), "Scale": graph.read(FACTOR, "FLOAT")}
+                inputs = {0: graph.read(color_name, "FLOAT_COLOR"), "Scale": values[FACTOR]}
                 value = graph.add("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
-            branches[component] = graph.store(
-                branches[component], attribute, value, SAMPLED[attribute], domain
-            )
+            branch = graph.store(branch, attribute, value, SAMPLED[attribute], domain)
+        branches[component] = graph.add("RemoveAttribute", {0: branch, "Name": MATCH})[0]
     joined = graph.add("JoinGeometry")[0]
     for branch in branches.values():
         graph.tree.links.new(branch, joined.node.inputs[0])
