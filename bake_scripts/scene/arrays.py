@@ -140,7 +140,8 @@ def write_vectors(mesh: bpy.types.Mesh, name: str, domain: str, vectors: Floats)
 def write_uvs(mesh: bpy.types.Mesh, layer: str, uvs: Floats) -> None:
     """Set a UV layer from (face corners, 2), adding it if the mesh has none of that name."""
     target = mesh.uv_layers.get(layer) or mesh.uv_layers.new(name=layer, do_init=False)
-    target.uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+    # Before Blender 5, writing to `target.uv` also changes the meshes that this one was copied from.
+    mesh.attributes[target.name].data.foreach_set("vector", uvs.astype(np.float32).ravel())
 
 
 def read_pixels(image: bpy.types.Image) -> Floats:

@@ -43,7 +43,16 @@ def _load(tiles: list[BakedMap], pack: bool, made: Scratch) -> bpy.types.Image:
     if pack:
         image.pack()
         image.filepath_raw = f"//{Path(image.filepath_raw).name}"
+    elif bpy.context.preferences.filepaths.use_relative_paths:
+        image.filepath_raw = relative_to_blend(Path(image.filepath_raw))
     return image
+
+
+def relative_to_blend(path: Path) -> str:
+    """As Blender spells a path from the open file; absolute where there can be none."""
+    if bpy.data.filepath and Path(bpy.data.filepath).drive == path.drive:
+        return str(bpy.path.relpath(str(path)))
+    return str(path)
 
 
 def retire(successors: dict[bpy.types.Image, bpy.types.Image | None]) -> None:

@@ -1,7 +1,9 @@
 """Opening model files, and choosing what to bake in them."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
 
@@ -52,6 +54,11 @@ def _import(path: Path) -> set[str]:
     suffix = path.suffix.lower()
     if suffix == ".obj":
         return set(bpy.ops.wm.obj_import(filepath=str(path)))
+    if suffix in USD_SUFFIXES and not bpy.app.build_options.usd:
+        raise DiraoError(f'Cannot read "{path.name}": this Blender was built without USD.')
+    if suffix == ".usdz" and path.suffix != suffix:  # older USD libraries know only the lower case
+        with TemporaryDirectory(prefix="dirao-") as folder:
+            return _import(shutil.copyfile(path, Path(folder, f"model{suffix}")))
     if suffix in USD_SUFFIXES:
         return set(
             bpy.ops.wm.usd_import(filepath=str(path), support_scene_instancing=False, import_proxy=False)

@@ -94,6 +94,9 @@ def notes(found: Survey) -> list[str]:
         if each.fault
     ]
     lines += [f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()]
+    for target in found.targets:
+        if len({shown.instanced for shown in found.snapshots[target.obj].shown}) > 1:
+            lines.append(f'The instances on "{target.obj.name}" occlude, but get no map unless realized.')
     baked = {target.obj.name for target in found.targets}
     levels = {occluders.detail_level(name)[1] for name in baked}
     if ignored := sorted(

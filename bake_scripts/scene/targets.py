@@ -19,8 +19,8 @@ class Target:
     mesh: bpy.types.Mesh
     """Private and evaluated, and perhaps shared with linked duplicates."""
     matrix: Floats
-    data: bpy.types.ID | None
-    """The object's own data, or in Edit Mode an up-to-date copy of it."""
+    data: bpy.types.ID
+    """The object's own data, or in Edit Mode an up-to-date copy of it. An empty has none."""
 
     @cached_property
     def triangles(self) -> tuple[Ints, Ints]:

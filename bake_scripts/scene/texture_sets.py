@@ -82,7 +82,7 @@ def _own_sets(target: Target, settings: BakeSettings) -> list[TextureSet]:
         members = _by_material(target)
         images = [artists_images(material) for material in members]
         if len(members) > 1 and all(images) and not any(a & b for a, b in combinations(images, 2)):
-            sets = [_choose_layer(f"{name}_{m.name}", [member], settings) for m, member in members.items()]
+            sets = [_choose_layer(f"{name}_{m.name}", [each], settings) for m, each in members.items() if m]
             # A layer of ours ignores the texture sets, and so does the one that is made if any is unfit.
             if all(each.layer and not made_for(target, each.layer) for each in sets):
                 return sets

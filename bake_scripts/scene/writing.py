@@ -11,6 +11,7 @@ from ..files import PARTIAL_PREFIX, require_writable, safe_name
 from ..maps.srgb import to_linear
 from .arrays import read
 from .formats import USD_SUFFIXES
+from .map_images import relative_to_blend
 from .opening import last_line, require_addon
 from .quiet import quiet
 from .stored import PROPERTY, SOURCE, stored_maps
@@ -49,20 +50,15 @@ def _save_blend(path: Path) -> None:
     ours = {image: image.filepath_raw for image in bpy.data.images if PROPERTY in image and not image.library}
     try:
         for image, original in ours.items():
-            if Path(original).parent == path.parent:
-                image.filepath_raw = _beside(path, Path(original))
+            file = Path(bpy.path.abspath(original)).resolve()
+            if file.parent == path.parent.resolve():
+                file = path.with_name(file.name)
+                image.filepath_raw = relative_to_blend(file) if bpy.data.filepath else f"//{file.name}"
         path.unlink(missing_ok=True)  # or it would stay behind as a .blend1
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=True)
     finally:
         for image, original in ours.items():
             image.filepath_raw = original
-
-
-def _beside(blend: Path, image: Path) -> str:
-    """The path that saving turns into one beside the new file."""
-    if bpy.data.filepath and Path(bpy.data.filepath).drive == blend.drive:
-        return str(bpy.path.relpath(str(image)))
-    return f"//{image.name}"
 
 
 def _export_whole(path: Path) -> None:

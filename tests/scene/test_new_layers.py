@@ -38,7 +38,9 @@ def test_a_new_layer_leaves_the_others_alone_and_a_second_bake_reuses_it(scene):
 def test_our_layer_is_laid_out_again_for_settings_that_it_does_not_suit(scene, options):
     quads = add_quads("Quads", [(0, 0)] * 2)
     quick_bake([quads])
+    before = read_uvs(quads.data, NEW_LAYER)
     again = planned([quads], **options)
+    assert np.array_equal(read_uvs(quads.data, NEW_LAYER), before)
     assert again.maps[0].uv_layer == NEW_LAYER
     assert "other settings" in again.notes[0]
 

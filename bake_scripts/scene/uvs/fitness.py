@@ -58,7 +58,7 @@ def udim_numbers(tiles: Floats) -> Ints:
     return (1001 + tiles[:, 0] + UDIM_COLUMNS * tiles[:, 1]).astype(np.int32)
 
 
-def percent(share: float) -> str:
+def percent(share: float | np.floating) -> str:
     return f"{share:.0%}" if share >= 0.01 else f"{max(share, 0.001):.1%}"
 
 
@@ -125,12 +125,9 @@ def _is_one_sheet(layout: Layout, numbers: Ints) -> bool:
 def _overlap(uvs: Floats, shares: Floats, numbers: Ints | None = None) -> float:
     """The share of the surface that lies on texels which another face has too."""
     covered = np.abs(signed_areas(uvs))
-    tiles = 1 if numbers is None else len(np.unique(numbers))
-    depth = max(1, covered.sum() / tiles)  # deep stacks need no fine look
-    grid = (
-        int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(uvs) / max(covered.sum(), 1e-6)), *GRID) / depth**0.5)
-        + 1
-    )
+    tiles, area = 1 if numbers is None else len(np.unique(numbers)), max(float(covered.sum()), 1e-6)
+    depth = max(1.0, area / tiles)  # deep stacks need no fine look
+    grid = int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(uvs) / area), *GRID) / np.sqrt(depth)) + 1
     texels = shared_texels(uvs * grid, grid, grid, numbers)
     return float(shares @ np.minimum(texels / np.maximum(covered * grid**2, 1), 1))
 
