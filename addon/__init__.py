@@ -28,8 +28,8 @@ MODULES = (
     panels,
     composite,
     preview,
-    particles,
     export,
+    particles,
 )
 
 

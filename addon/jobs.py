@@ -16,6 +16,7 @@ from .notices import Notice
 POLL_SECONDS = 0.1
 SECONDS_BEFORE_ESTIMATE = 1.0
 SHARE_BEFORE_ESTIMATE = 0.02
+REPORT_LEVELS = {"warning": "WARNING", "error": "ERROR"}
 
 
 @dataclass
@@ -59,7 +60,7 @@ def stop() -> None:
         if job.timer:
             bpy.context.window_manager.event_timer_remove(job.timer)
         job.worker.close()
-        notices.redraw_sidebars()
+        _redraw_progress(bpy.context)
 
 
 class BackgroundOperator:
@@ -114,8 +115,9 @@ class BackgroundOperator:
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
-        notices.redraw_sidebars()
-        if not self._job.worker.poll(self._job.progress) or _artist_is_mid_action(context):
+        ended = self._job.worker.poll(self._job.progress)
+        _redraw_progress(context)
+        if not ended or _artist_is_mid_action(context):
             return {"PASS_THROUGH"}
         try:
             return self._conclude(context, self._job.worker.result())
@@ -138,14 +140,14 @@ class BackgroundOperator:
         notices.show(self.finish(context, result, self._job.worker.folder))
         stop()
         for notice in reversed(notices.current):  # the status bar shows the last
-            self.report({"WARNING" if notice.kind == "warning" else "INFO"}, notice.text)
+            self.report({REPORT_LEVELS.get(notice.kind, "INFO")}, notice.text)
         return {"FINISHED"}
 
     def _fail(self, error: Exception) -> set[str]:
         if running and running.worker.poll():
             print(running.worker.log())  # for bug reports: it holds the traceback of a crash
         stop()
-        message = describe(error)
+        message = f"{self.bl_label} failed. {describe(error)}"
         notices.show([Notice("error", message)])
         self.report({"ERROR"}, message)
         if not isinstance(error, DiraoError):
@@ -162,10 +164,24 @@ def cancel_running() -> None:
 def draw_progress(layout: UILayout) -> None:
     assert running
     row = layout.row(align=True)
-    row.scale_y = 1.5
     row.progress(factor=running.done, text=running.status())
     row.operator(DIRAO_OT_cancel.bl_idname, text="", icon="X")
     layout.label(text=running.label, icon="TIME", translate=False)
+
+
+def _draw_status_bar(header: bpy.types.Header, context: Context) -> None:
+    """Beside Blender's own jobs, for when the Bake panel is out of sight."""
+    if running:
+        row = header.layout.row(align=True)
+        row.ui_units_x = 12
+        row.progress(factor=running.done, text=f"{running.title}: {running.status()}")
+        row.operator(DIRAO_OT_cancel.bl_idname, text="", icon="X")
+
+
+def _redraw_progress(context: Context) -> None:
+    notices.redraw_sidebars()
+    if context.workspace and not _artist_is_mid_action(context):  # whose hints are in the status bar
+        context.workspace.status_text_set_internal(None)  # the only way to redraw it
 
 
 def _artist_is_mid_action(context: Context) -> bool:
@@ -188,8 +204,10 @@ class DIRAO_OT_cancel(Operator):
 
 def register() -> None:
     bpy.utils.register_class(DIRAO_OT_cancel)
+    bpy.types.STATUSBAR_HT_header.append(_draw_status_bar)
 
 
 def unregister() -> None:
     stop()
+    bpy.types.STATUSBAR_HT_header.remove(_draw_status_bar)
     bpy.utils.unregister_class(DIRAO_OT_cancel)

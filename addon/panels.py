@@ -31,13 +31,25 @@ class DIRAO_PT_bake(SidebarPanel, Panel):
     def draw(self, context: Context) -> None:
         chosen = context.scene.directional_ao
         draw_settings(self.layout, chosen, PanelSettings, inactive=without_effect(chosen))
-        if jobs.running:
-            jobs.draw_progress(self.layout)
-            return
         _draw_bake_button(self.layout, context)
         draw_notices(self.layout, context)
-        if context.object:
+        if context.object and not jobs.running:
             _draw_maps(self.layout, context, context.object)
+
+
+class DIRAO_PT_progress(SidebarPanel, Panel):
+    """A panel of its own, or Blender would paint a hovered progress bar into the box that replaces it."""
+
+    bl_label = "Progress"
+    bl_parent_id = "DIRAO_PT_bake"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return jobs.running is not None
+
+    def draw(self, context: Context) -> None:
+        jobs.draw_progress(self.layout)
 
 
 class DIRAO_PT_bake_settings(SidebarPanel, Panel):
@@ -104,8 +116,11 @@ def _draw_map(column: UILayout, stored: StoredMap) -> None:
         row = column.row()
         row.active = False
         row.label(
-            text=f"{SPACES[encoding.space][0]} space{axes}{', -G' * encoding.flip_green}", icon="BLANK1"
+            text=f"{SPACES[encoding.space][0]} space{axes}{', green down' * encoding.flip_green}",
+            icon="BLANK1",
         )
 
 
-register, unregister = bpy.utils.register_classes_factory([DIRAO_PT_bake, DIRAO_PT_bake_settings])
+register, unregister = bpy.utils.register_classes_factory(
+    [DIRAO_PT_bake, DIRAO_PT_progress, DIRAO_PT_bake_settings]
+)

@@ -56,8 +56,11 @@ class DIRAO_OT_add_preset(AddPresetBase, Operator):
     bl_label = "Add Bake Preset"
     preset_menu = "DIRAO_PT_presets"
     preset_subdir = FOLDER
-    preset_defines = ["settings = bpy.context.scene.directional_ao"]
-    preset_values = [f"settings.{name}" for field in _portable_fields() for name in field.properties()]
+    preset_values = [
+        f"bpy.context.scene.directional_ao.{name}"
+        for field in _portable_fields()
+        for name in field.properties()
+    ]
 
 
 class DIRAO_PT_presets(bpy.types.Panel):

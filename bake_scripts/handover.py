@@ -23,7 +23,7 @@ def object_key(obj: bpy.types.Object) -> tuple[str, str]:
 
 
 def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
-    """Save a copy in the folder, with all that a saved file lacks. The open file keeps its path and its mode."""
+    """Save a copy in the folder, with all that a saved file lacks."""
     copy = folder / "copy" / (Path(bpy.data.filepath).stem or "untitled")
     copy.parent.mkdir()
     try:

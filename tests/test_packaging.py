@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
-FROM_BLENDER = {"addon_utils", "bl_operators", "blf", "bmesh", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
+FROM_BLENDER = ("addon_utils", "bl_", "blf", "bmesh", "bpy", "gpu", "io_", "mathutils")
 
 
 def names(requirements):
@@ -36,6 +36,6 @@ def test_every_library_that_the_code_imports_is_shipped():
                 imported |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
-    libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names - FROM_BLENDER
+    libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
     declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["farm"])
-    assert {name.lower() for name in libraries} <= declared
+    assert {name.lower() for name in libraries if not name.startswith(FROM_BLENDER)} <= declared
