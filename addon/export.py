@@ -82,6 +82,7 @@ class DIRAO_OT_export(BakeOperator, Operator):
     def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
         baked = super().finish(context, result, folder) if self._bakes else []
         if "error" in result:
+            self.report({"ERROR"}, result["error"])
             return [Notice("error", result["error"]), *baked]
         context.scene.directional_ao_export.overwrite = False  # consent is for one export
         report = ExportReport.from_mapping(result)

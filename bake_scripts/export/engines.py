@@ -12,8 +12,9 @@ from .conversion import convert_sheet, sheet_pixels, stays_on_sheet
 from .delivery import ExportReport, deliver
 from .fbx import fbx_bytes
 from .glb import Occlusion, glb_bytes
-from .model import MAPS_SHARE, read_model
+from .model import MAPS_SHARE
 from .pictures import png, stack
+from .reading import read_model
 from .settings import ExportSettings
 from .staging import stage
 

@@ -43,7 +43,7 @@ def _replace_faces(mesh: bpy.types.Mesh, vertices: Ints) -> None:
     mesh.loops.add(vertices.size)
     mesh.polygons.add(len(vertices))
     mesh.loops.foreach_set("vertex_index", vertices.ravel())
-    mesh.polygons.foreach_set("loop_start", np.arange(0, vertices.size, 3, np.int32))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, vertices.size, 3, dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
 

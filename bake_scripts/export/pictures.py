@@ -79,8 +79,8 @@ def channel_pixels(image: bpy.types.Image, texture: Texture) -> Floats:
 def stack(*layers: Floats | float) -> Floats:
     """Images (height, width, k) and constants as the channels of one image, as large as the largest."""
     images = [np.asarray(layer, np.float32).reshape(np.shape(layer) or (1, 1, 1)) for layer in layers]
-    height, width = np.max([image.shape[:2] for image in images], axis=0)
-    return np.concatenate([_stretch(_stretch(image, height, 0), width, 1) for image in images], axis=2)
+    height, width = (max(image.shape[axis] for image in images) for axis in (0, 1))
+    return np.dstack([_stretch(_stretch(image, height, 0), width, 1) for image in images])
 
 
 def _stretch(image: Floats, size: int, axis: int) -> Floats:

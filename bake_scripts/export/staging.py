@@ -6,10 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ..errors import DiraoError
 from ..maps.encoding import Encoding
+from ..maps.vectors import unit
 from ..scene.opening import last_line
 from ..scene.quiet import quiet
 from .conversion import convert_vertices
@@ -99,10 +101,16 @@ def _keep_only(objects: list[bpy.types.Object]) -> None:
         obj.hide_viewport, obj.instance_type = False, "NONE"
     bpy.context.view_layer.update()
     for obj in kept:
-        if obj.parent and obj.parent not in kept:
+        if obj.parent and (obj.parent not in kept or _is_sheared(obj.matrix_local)):
             obj.parent, obj.matrix_world = None, obj.matrix_world.copy()
         if obj.type == "ARMATURE":
             obj.data.pose_position = "POSE"  # or its actions would export as standing still
+
+
+def _is_sheared(matrix: Matrix) -> bool:
+    """Model files hold a location, a rotation and a scale, and no more."""
+    axes = unit(np.array(matrix)[:3, :3].T)
+    return not np.allclose(axes @ axes.T, np.eye(3), atol=1e-3)
 
 
 def unpose() -> None:

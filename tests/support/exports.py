@@ -6,6 +6,10 @@ from directional_ao import BakeSettings, bake
 from directional_ao.bake_scripts.export import ExportSettings
 from directional_ao.bake_scripts.export.delivery import ExportReport
 from directional_ao.bake_scripts.export.exporting import export_and_discard
+from directional_ao.bake_scripts.maps.encoding import Encoding
+from directional_ao.bake_scripts.maps.record import MapRecord
+from directional_ao.bake_scripts.scene.fingerprint import fingerprint
+from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps, stored_maps
 from embreex import mesh_construction, rtcore_scene
 
 from .scenes import add_mesh
@@ -74,12 +78,34 @@ def add_texture(socket, pixels, name="Texture", output="Color"):
     return node
 
 
+def add_second_layer(obj, normal_map):
+    """The bake's layer is turned and mirrored. The model's own tiles at a slant, or is a palette."""
+    add_layer(obj, "Bake", lambda u, v: (v, u))
+    for corner in obj.data.uv_layers[0].uv:
+        u, v = corner.vector
+        corner.vector = (3 * u + v, 2 * v) if normal_map else (0.5, 0.5)
+    if normal_map:
+        add_texture(add_material(obj).inputs["Normal"], flat(0.5, 0.5, 1, 1))
+    return obj
+
+
 def flat(*rgba):
     return np.tile(rgba, (4, 4, 1))
 
 
 def quick_bake(*objects, **options):
     bake(objects, BakeSettings(**{"size": 32, "quality": "draft", **options}))
+
+
+def store_map(obj, rgba=(0.5, 0.5, 1, 0.6), size=4, layer="UVMap", slots=None, name=None):
+    """An even tangent-space map, for tests that are not about the bake."""
+    image = bpy.data.images.new(name or f"{obj.name}_dirao", size, size, alpha=True, is_data=True)
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.pixels.foreach_set(np.tile(np.float32(rgba), size * size))
+    image.pack()
+    record = MapRecord(Encoding("tangent"), uv_layer=layer)
+    store_maps(obj, [*stored_maps(obj), StoredMap(record, image, slots, fingerprint(obj, layer))])
+    return obj
 
 
 def export_here(objects, path, **options):
@@ -89,7 +115,7 @@ def export_here(objects, path, **options):
     return report
 
 
-def traced(corners, normals, rays=1024):
+def traced(corners, normals, rays=512):
     """The bent normal and the AO at the centre of each triangle, by Embree, from (triangles, 3, 3) arrays."""
     scene = rtcore_scene.EmbreeScene()
     mesh_construction.TriangleMesh(scene, corners.astype(np.float32))

@@ -11,8 +11,9 @@ from ...progress import Progress
 from ..conversion import convert_sheet, stays_on_sheet
 from ..delivery import ExportReport, deliver
 from ..fbx import fbx_bytes
-from ..model import MAPS_SHARE, Finish, Model, read_model
+from ..model import MAPS_SHARE, Finish, Model
 from ..pictures import png
+from ..reading import read_model
 from ..settings import ExportSettings
 from ..staging import stage
 from .assets import ROOT, model_asset, shader_assets

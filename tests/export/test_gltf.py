@@ -1,0 +1,28 @@
+import pytest
+from directional_ao import DiraoError
+from support.exports import add_rig, add_second_layer, add_valley, export_here, quick_bake, store_map
+from support.gltf import Glb, needs_validator, validator_complaints
+from support.scenes import add_quad
+
+
+@needs_validator
+@pytest.mark.parametrize("to", ["gltf", "godot"])
+def test_khronos_finds_nothing_wrong(scene, tmp_path, to):
+    valley = store_map(add_second_layer(add_valley('a "b"'), normal_map=True), layer="Bake")
+    add_rig(valley)
+    model = export_here([valley, store_map(add_quad("Bare"))], tmp_path, to=to).model
+    # Blender parents a skinned mesh to its rig, which the validator frowns on.
+    assert set(validator_complaints(model)) <= {"NODE_SKINNED_MESH_NON_ROOT"}
+    document = Glb(model).document
+    materials = {material["name"]: material for material in document["materials"]}
+    assert materials["Paint"]["occlusionTexture"]["texCoord"] == 1
+    assert materials["Paint"]["normalTexture"].get("texCoord", 0) == 0
+    assert materials["Bare"]["occlusionTexture"]["texCoord"] == 0
+    assert len(document["animations"]) == 1
+
+
+def test_a_vertex_bake_has_no_slot(scene, tmp_path):
+    quad = add_quad("Quad")
+    quick_bake(quad, target="vertex")
+    with pytest.raises(DiraoError, match="needs a texture"):
+        export_here([quad], tmp_path, to="gltf")

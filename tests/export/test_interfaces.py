@@ -1,0 +1,58 @@
+"""Python, the command and the button."""
+
+import json
+
+import bpy
+import directional_ao
+import pytest
+from directional_ao import BakeSettings, DiraoError, ExportSettings
+from directional_ao.bake_scripts.cli.main import main
+from directional_ao.bake_scripts.scene.stored import stored_maps
+from support.exports import add_material, add_rig, add_valley, store_map
+from support.scenes import add_quad
+from support.unity import import_model
+
+
+def state():
+    kinds = "objects", "meshes", "materials", "images", "actions", "scenes"
+    rig = bpy.data.objects["Rig"]
+    return (
+        {kind: getattr(bpy.data, kind).keys() for kind in kinds},
+        (rig.data.pose_position, rig.animation_data.action, tuple(rig.pose.bones[0].rotation_quaternion)),
+        (len(bpy.data.objects["Valley"].data.polygons), bpy.context.mode),
+    )
+
+
+def test_python_leaves_the_open_file_as_it_was(scene, tmp_path):
+    valley = store_map(add_valley())
+    add_material(valley)
+    add_rig(valley)
+    bpy.context.view_layer.objects.active = valley
+    bpy.ops.object.mode_set(mode="EDIT")
+    before = state()
+    report = directional_ao.export([valley], None, str(tmp_path), BakeSettings(size=8))
+    assert state() == before
+    assert list(import_model(report.model, tmp_path)[1]) == ["Paint"]
+
+
+def test_the_command_bakes_what_has_no_map(scene, tmp_path, capfd):
+    add_quad("New", location=(5, 0, 0))
+    store_map(add_quad("Old"))
+    source = tmp_path / "props.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(source))
+    saved = source.read_bytes()
+    capfd.readouterr()
+    assert main(["export", str(source), "-o", str(tmp_path / "out"), "--size", "8", "--json"]) == 0
+    assert json.loads(capfd.readouterr().out)["model"] == str(tmp_path / "out/props/props.fbx")
+    renderers, materials = import_model(tmp_path / "out/props/props.fbx", tmp_path)
+    assert [renderers[name].shade(materials)[1][0] for name in ("New", "Old")] == pytest.approx([1, 0.6])
+    assert source.read_bytes() == saved
+
+
+def test_impossible_requests_are_refused_before_any_work(scene, tmp_path):
+    with pytest.raises(DiraoError, match="Only Unity takes an object-space map"):
+        ExportSettings(to="godot", space="object")
+    quad = add_quad("Quad")
+    with pytest.raises(DiraoError, match=r"name a folder or a \.unitypackage file"):
+        directional_ao.export([quad], None, tmp_path / "a.fbx")
+    assert not stored_maps(quad)

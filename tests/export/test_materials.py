@@ -1,0 +1,118 @@
+"""The model's own look in Unity's materials, and its shape in the FBX."""
+
+import bpy
+import numpy as np
+import pytest
+from directional_ao import DiraoError
+from support.exports import add_layer, add_material, add_texture, export_here, flat, quick_bake, store_map
+from support.fbx_reader import read_fbx
+from support.scenes import add_box, add_quad, angle_between
+from support.unity import centres, import_model, read_meta
+
+MIDDLE = np.array([[0.5, 0.5]])
+
+
+@pytest.fixture
+def quad(scene):
+    return add_quad("Quad")
+
+
+def export_one(obj, folder, **options):
+    report = export_here([obj], folder, **options)
+    renderers, materials = import_model(report.model, folder)
+    return next(iter(renderers.values())), next(iter(materials.values())), report
+
+
+def insert(socket, kind, operand):
+    """Put a Math node between an input and what feeds it."""
+    tree = socket.id_data
+    node = tree.nodes.new("ShaderNodeMath")
+    node.operation, node.inputs[1].default_value = kind, operand
+    tree.links.new(socket.links[0].from_socket, node.inputs[0])
+    tree.links.new(node.outputs[0], socket)
+
+
+def test_colors_textures_and_cutouts_carry_over(quad, tmp_path):
+    inputs = add_material(store_map(quad)).inputs
+    add_texture(inputs["Base Color"], flat(0.2, 0.4, 0.6, 1), "Wood.png")
+    add_texture(inputs["Alpha"], flat(0.8, 0.8, 0.8, 1), "Holes")
+    insert(inputs["Alpha"], "GREATER_THAN", 0.3)
+    add_texture(inputs["Normal"], flat(0.5, 0.5, 1, 1), "Bumps")
+    inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = (1, 0.214, 0, 1), 3
+    _, material, report = export_one(quad, tmp_path)
+    assert not report.warnings
+    assert material.sample("_MainTex", MIDDLE)[0] == pytest.approx([0.2, 0.4, 0.6, 0.8], abs=0.003)
+    assert (material.fields["m_ValidKeywords"], material.floats["_Cutoff"]) == (["_ALPHATEST_ON"], 0.3)
+    assert material.colors["_EmissionColor"]["g"] == pytest.approx(0.5, abs=0.001)
+    assert material.floats["_EmissionStrength"] == 3
+    color, bump = (read_meta(material.textures[name])["TextureImporter"] for name in ("_MainTex", "_BumpMap"))
+    assert (color["mipmaps"]["sRGBTexture"], bump["textureType"]) == (1, 1)
+
+
+@pytest.mark.parametrize(("pipeline", "green"), [("urp", 1), ("hdrp", 0.6)])
+def test_the_mask_keeps_metallic_and_smoothness(quad, tmp_path, pipeline, green):
+    inputs = add_material(store_map(quad, size=8)).inputs
+    add_texture(inputs["Metallic"], flat(0.4, 0.4, 0.4, 1))
+    add_texture(inputs["Roughness"], flat(0, 0, 0, 0.6), output="Alpha")
+    insert(inputs["Roughness"], "MULTIPLY", 0.5)
+    _, material, _ = export_one(quad, tmp_path, pipeline=pipeline)
+    assert material.sample("_MaskMap", MIDDLE)[0] == pytest.approx([0.4, green, 1, 0.7], abs=0.003)
+
+
+@pytest.mark.parametrize("space", ["tangent", "object"])
+def test_hdrp_gets_the_textures_on_the_maps_layer(quad, tmp_path, space):
+    add_layer(quad, "Bake", lambda u, v: (1 - v, u))
+    inputs = add_material(store_map(quad, size=16, layer="Bake")).inputs
+    red_to_blue = np.tile([[1, 0, 0, 1]] * 4 + [[0, 0, 1, 1]] * 4, (8, 1, 1))
+    add_texture(inputs["Base Color"], red_to_blue)
+    add_texture(inputs["Normal"], flat(0.8, 0.5, 0.9, 1))  # leans towards Blender's +X
+    renderer, material, _ = export_one(quad, tmp_path, pipeline="hdrp", space=space)
+    uvs, is_left = centres(renderer.uvs[0]), centres(renderer.world_positions)[:, 0] > 0
+    assert material.sample("_BaseColorMap", uvs)[:, 0] == pytest.approx(is_left.astype(float), abs=0.01)
+    rgb = material.sample("_NormalMap" + "OS" * (space == "object"), uvs)[:, :3]
+    assert angle_between(renderer.to_world(rgb, space == "object", centres), [-0.6, 0.8, 0]).max() < 1
+
+
+def test_each_slot_gets_its_own_map(scene, tmp_path):
+    box = add_box("Box")
+    for slot, name in enumerate(("Top", "Rest")):
+        add_material(box, name)
+        store_map(box, (0.5, 0.5, 1, 0.2 + 0.4 * slot), slots=(slot,), name=name)
+    for face in box.data.polygons:
+        face.material_index = face.normal.z < 0.5
+    renderers, materials = import_model(export_here([box], tmp_path).model, tmp_path)
+    on_top = centres(renderers["Box"].world_normals)[:, 1] > 0.5
+    assert renderers["Box"].shade(materials)[1] == pytest.approx(np.where(on_top, 0.2, 0.6), abs=0.003)
+
+
+def test_what_unity_cannot_show_is_reported(quad, tmp_path):
+    inputs = add_material(store_map(quad)).inputs
+    tree = inputs[0].id_data
+    tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], inputs["Base Color"])
+    add_texture(inputs["Normal"], flat(0.5, 0.5, 1, 1)).image = lost = bpy.data.images.new("Lost", 1, 1)
+    lost.source, lost.filepath = "FILE", str(tmp_path / "lost.png")
+    quad.data.vertices[0].co.z = 0.1
+    warnings = "\n".join(export_one(quad, tmp_path)[2].warnings)
+    assert "its Base Color" in warnings and '"Lost" is missing' in warnings and "has changed" in warnings
+
+
+def test_a_deleted_bake_layer_is_an_error(quad, tmp_path):
+    store_map(quad).data.uv_layers[0].name = "Other"
+    with pytest.raises(DiraoError, match='no longer has the UV layer "UVMap"'):
+        export_here([quad], tmp_path)
+
+
+def test_shape_keys_hidden_parents_and_text_go_out(quad, scene, tmp_path):
+    quad.shape_key_add(name="Basis")
+    quad.shape_key_add(name="Raised").data[0].co.z = 1
+    holder = bpy.data.objects.new("Holder", None)
+    scene.collection.objects.link(holder)
+    quad.parent, holder.location, holder.hide_viewport = holder, (1, 2, 3), True
+    bpy.ops.object.text_add(location=(0, 0, 5))
+    text = bpy.context.object
+    text.data.body = "I"
+    quick_bake(text, size=16)
+    meshes = read_fbx(export_here([store_map(quad), text], tmp_path).model)["meshes"]
+    assert (meshes["Quad"]["shapes"], meshes["Quad"]["parent"]) == (["Raised"], "Holder")
+    assert meshes["Quad"]["columns"][3] == pytest.approx([1, 3, -2])
+    assert meshes["Text"]["columns"][3] == pytest.approx([0, 5, 0], abs=1e-5)
