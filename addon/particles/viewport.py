@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Depsgraph, Object, Scene, SpaceView3D
 
 from ...bake_scripts.errors import DiraoError
-from ...bake_scripts.particles.blender.results import results_data
+from ...bake_scripts.particles.blender.results import has_shaded_instances, results_data
 from ...bake_scripts.particles.blender.spheres import Spheres
 from ...bake_scripts.preview.camera import View
 from ..preview.lights import scene_lighting
@@ -29,7 +29,9 @@ def draw_particles(context: Context, view: View) -> None:
 
 def _upload(obj: Object) -> Spheres | None:
     data = results_data(obj) if obj.mode == "OBJECT" else None
-    return Spheres(data) if data and len(data.attributes["position"].data) else None
+    if not data or not len(data.attributes["position"].data):
+        return None
+    return Spheres(data, has_shaded_instances(obj))
 
 
 def _draw() -> None:

@@ -1,7 +1,6 @@
 // Meets the view ray with the sphere. `offset` is in radii; `opening` holds the bent normal and colour factor.
 
 const float ROUGHNESS = 0.45;
-const float PULL = 0.4;  // radii towards the eye, to get in front of an instance's own mesh
 const float BEND = 2.0;  // so that a buried particle takes its light mostly from its opening
 
 void main()
@@ -20,6 +19,6 @@ void main()
     p.b = normalize(p.n * 1.001 + BEND * p.block * opening.xyz);
     color = vec4(clamp(shade(p, chosen_occlusion(gl_FragCoord.x / view_width)), 0.0, 1.0), 1.0);
 
-    vec4 clip = view_projection * vec4(sphere.xyz + (p.n + PULL * p.to_eye) * sphere.w, 1.0);
+    vec4 clip = view_projection * vec4(sphere.xyz + (p.n + pull * p.to_eye) * sphere.w, 1.0);
     gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
 }

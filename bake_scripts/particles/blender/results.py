@@ -54,6 +54,11 @@ def results_data(obj: bpy.types.Object) -> Any:
     return obj.data if is_shaded else None
 
 
+def has_shaded_instances(obj: bpy.types.Object) -> bool:
+    nodes = modifier.node_group.nodes if (modifier := _modifier(obj)) else ()
+    return any(getattr(node, "domain", "") == "INSTANCE" for node in nodes)
+
+
 def companion_of(obj: bpy.types.Object) -> bpy.types.Object | None:
     """A duplicated emitter inherits the pointer, but not the companion."""
     companion = obj.get(COMPANION)
