@@ -90,7 +90,8 @@ def _bake_texture(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -
     field = reconstruct(
         surface.blocks,
         normals,
-        lambda samples, rays, step: tracer.trace(surface.probes(samples), rays, step),
+        surface.probes,
+        tracer.trace,
         QUALITIES[job.settings.quality],
         tracer.stage.loose_parts.suspects(surface.blocks, surface.probes, texel_sides, anchors),
         portion(progress, 0.1, 1),

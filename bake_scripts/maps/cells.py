@@ -8,8 +8,9 @@ from functools import cache
 import numpy as np
 
 from .blocks import EMPTY, Blocks, place_keys
+from .probes import SEAT_TILE
 from .threads import in_chunks
-from .vectors import Floats, Ints
+from .vectors import Bools, Floats, Ints
 
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
@@ -17,6 +18,8 @@ CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
     """(cells, 4), the sample at each corner; where the chart does not reach it, the nearest that it does."""
     corners = np.stack([blocks.step(cells, dx * side, dy * side) for dx, dy in CORNERS], axis=1)
+    if side == 1:  # such a cell is its first corner, and the others are only neighbours
+        return corners
     cell, corner = np.nonzero(corners == EMPTY)
     square = blocks.square(side)
     rows, columns = np.divmod(np.arange(side * side), side)
@@ -35,6 +38,24 @@ def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
     offers = (cells[cell] + square[nearest])[order]
     corners[cell[order], corner[order]] = offers[is_first][np.cumsum(is_first) - 1]
     return corners
+
+
+def seat(blocks: Blocks, cells: Ints, side: int, corners: Ints, wanted: Bools) -> tuple[Ints, Ints]:
+    """The samples at the `wanted` corners, once each, and their rising `Probes.seats`."""
+    cell, corner = np.nonzero(wanted[:, :1] if side == 1 else wanted)
+    samples, first = np.unique(corners[cell, corner], return_index=True)
+    cells, corner = cells[cell[first]], corner[first]
+    x, y = (texel // side + CORNERS[corner, axis] for axis, texel in enumerate(blocks.texels(cells)))
+    tiles = place_keys(blocks.chart[blocks.split(cells)[0]], x // SEAT_TILE, y // SEAT_TILE)
+    seats = (np.unique(tiles, return_inverse=True)[1] * SEAT_TILE + y % SEAT_TILE) * SEAT_TILE + x % SEAT_TILE
+    order = np.argsort(seats)
+    return samples[order], seats[order]
+
+
+def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
+    """Which cells hold any of the samples."""
+    block, x, y = blocks.split(samples)
+    return np.isin(cells, (block * blocks.size + (y & -side)) * blocks.size + (x & -side))
 
 
 def at_true_corners(blocks: Blocks, cells: Ints, side: int, corners: Ints, values: Floats) -> Floats:

@@ -10,6 +10,7 @@ from .vectors import Floats, Ints, dot, length, unit
 OPEN_MOMENT = 2 / 3
 """The length of the moment on an open surface."""
 MAX_TILT_COSINE = 0.05
+SEAT_TILE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,11 @@ class Probes:
     """(n,), how far each point's face reaches, which bounds the rounding error of its plane."""
     footprints: Floats | None = None
     """(n, 2, 3), the sides of a patch about each point to spread its rays over, which anti-aliases."""
+    seats: Ints | None = None
+    """(n,), rising: a place in a row-major square of SEAT_TILE² for each probe, squares counted in turn.
+
+    Cycles gives the pixels of such a square complementary rays, so neighbours' errors cancel when blended.
+    """
 
     def __getitem__(self, chosen: slice) -> "Probes":
         return Probes(*(None if values is None else values[chosen] for values in vars(self).values()))

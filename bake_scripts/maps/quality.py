@@ -24,6 +24,6 @@ class Quality:
 
 QUALITIES = {
     "draft": Quality(16, 8, 4, 0.2, 0.6),
-    "standard": Quality(64, 32, 16, 0.1, 0.4),
+    "standard": Quality(32, 32, 16, 0.1, 0.4, 1.5),
     "final": Quality(512, 256, 128, 0.03, 0.15),
 }

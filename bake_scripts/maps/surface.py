@@ -19,6 +19,8 @@ LATTICE = 256
 """Blocks are sized so that about this many fit across the map, whatever its resolution."""
 MAX_STACKED_TEXELS = 1 << 26
 OUTLINE_INSET_TEXELS = 0.25
+FOOTPRINT_TEXELS = 0.75
+"""Wide enough to anti-alias; the filter that reads the map adds the rest of the blur."""
 
 
 class Surface:
@@ -61,7 +63,9 @@ class Surface:
         # A footprint stays on its own triangle, or it would dip under a neighbour that rises from it.
         reach = np.abs([affine[4:6], affine[6:8]]).sum(axis=0)
         reach = np.r_[reach, np.abs([affine[4] + affine[5], affine[6] + affine[7]]).sum(axis=0)[None]]
-        fit = (2 * np.array([u, v, 1 - u - v]) / np.maximum(reach, 1e-12)).min(axis=0).clip(0, 1)
+        fit = (
+            (2 * np.array([u, v, 1 - u - v]) / np.maximum(reach, 1e-12)).min(axis=0).clip(0, FOOTPRINT_TEXELS)
+        )
         steps = (affine[4:] * fit).T.reshape(-1, 2, 2)
         return self.triangles.probes(self._triangle[patches], np.c_[u, v].clip(0, 1), steps)
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ..maps.probes import Probes, occlusion_from_skies
-from ..maps.vectors import Floats, dot, length, perpendiculars, transform_points
+from ..maps.probes import SEAT_TILE, Probes, occlusion_from_skies
+from ..maps.vectors import Floats, Ints, dot, length, perpendiculars, transform_points
 from ..progress import Progress, silent
 from ..scene.arrays import new_mesh, write_uvs, write_vectors
 from ..scene.plan import Occluder, Shoot
@@ -74,9 +74,8 @@ class Tracer:
 
     def _trace_batch(self, probes: Probes, rays: int) -> Floats:
         count = len(probes.positions)
-        width = int(np.ceil(np.sqrt(count)))
-        height = -(-count // width)
-        y, x = np.divmod(np.arange(count), width)
+        x, y = _pixels(np.arange(count) if probes.seats is None else probes.seats)
+        width, height = int(x.max()) + 1, int(y.max()) + 1
         uvs = (np.c_[x, y][:, None] + 0.5 + TEXEL_TRIANGLE) / (width, height)
 
         with Scratch() as scratch:
@@ -111,6 +110,14 @@ class Tracer:
             wide = np.abs(area) > smallest * np.maximum(*length(footprints).T)
             sides[wide] = footprints[wide]
         return centres[:, None] + TEXEL_TRIANGLE @ sides
+
+
+def _pixels(seats: Ints) -> tuple[Ints, Ints]:
+    """Each seat's x and y in a roughly square image."""
+    tile, within = np.divmod(seats, SEAT_TILE**2)
+    tile -= tile[0]
+    row, column = np.divmod(tile, int(np.sqrt(tile[-1])) + 1)
+    return column * SEAT_TILE + within % SEAT_TILE, row * SEAT_TILE + within // SEAT_TILE
 
 
 class Tracers(ExitStack):
