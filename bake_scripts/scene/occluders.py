@@ -63,7 +63,8 @@ def candidates(targets: Sequence[bpy.types.Object], settings: BakeSettings) -> l
     """The targets, then the objects that the settings let occlude, whatever their names."""
     others = []
     if settings.occluders == "all":
-        others = rendered_objects()
+        backdrop = bpy.context.scene.background_set
+        others = rendered_objects() + (rendered_objects(backdrop.view_layers[0]) if backdrop else [])
     elif settings.occluders == "collection":
         others = [obj for obj in _collection(settings.collection).all_objects if not obj.hide_render]
     objects = dict.fromkeys([*targets, *filter(may_have_faces, others)])

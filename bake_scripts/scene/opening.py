@@ -13,6 +13,7 @@ import addon_utils  # on the path only once bpy is loaded
 from ..errors import DiraoError
 from ..options import suggestion
 from .formats import MODEL_SUFFIXES, USD_SUFFIXES
+from .obj_damage import require_whole_obj
 from .occluders import stand_ins
 from .quiet import quiet
 from .snapshot import may_have_faces, rendered_objects
@@ -39,7 +40,8 @@ def open_model(path: Path, trust_scripts: bool = False) -> None:
 def last_line(error: Exception) -> str:
     """The cause in an operator's error, which can hold a whole traceback."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
-    return lines[-1].removeprefix("Error: ").strip(". ") if lines else type(error).__name__
+    cause = lines[-1] if lines else type(error).__name__
+    return cause.removeprefix("Error: ").removesuffix(", see console for detail").strip(". ")
 
 
 def _open_blend(path: Path, trust_scripts: bool) -> set[str]:
@@ -53,6 +55,7 @@ def _import(path: Path) -> set[str]:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     suffix = path.suffix.lower()
     if suffix == ".obj":
+        require_whole_obj(path)
         return set(bpy.ops.wm.obj_import(filepath=str(path)))
     if suffix in USD_SUFFIXES and not bpy.app.build_options.usd:
         raise DiraoError(f'Cannot read "{path.name}": this Blender was built without USD.')

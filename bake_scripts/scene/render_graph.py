@@ -42,10 +42,13 @@ def read_render_graph(
 
 
 def _private_scene(objects: Sequence[bpy.types.Object], scratch: Scratch) -> bpy.types.Scene:
-    """A copy, so that drivers and physics find what they expect, holding only the objects."""
+    """A copy, so that drivers and nodes find what they expect, holding only the objects."""
     scene = scratch.add(bpy.context.scene.copy())
+    scene.background_set = None
     scene.render.use_simplify = False
     scene.render.use_persistent_data = False
+    if physics := scene.rigidbody_world:  # it would start over, and put the artist's objects back with it
+        physics.collection = physics.constraints = None
     for members in (scene.collection.children, scene.collection.objects):
         for member in list(members):
             members.unlink(member)

@@ -1,7 +1,7 @@
 """What a render shows, as private meshes. The viewport's geometry differs in many ways."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -38,7 +38,7 @@ class Snapshot:
     shown: list[Shown]
 
 
-def rendered_objects() -> list[bpy.types.Object]:
+def rendered_objects(view_layer: bpy.types.ViewLayer | None = None) -> list[bpy.types.Object]:
     """The objects that a render of the view layer includes, by name."""
 
     def walk(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
@@ -47,7 +47,9 @@ def rendered_objects() -> list[bpy.types.Object]:
             for child in layer.children:
                 yield from walk(child)
 
-    objects = {obj for obj in walk(bpy.context.view_layer.layer_collection) if _is_rendered(obj)}
+    objects = {
+        obj for obj in walk((view_layer or bpy.context.view_layer).layer_collection) if _is_rendered(obj)
+    }
     return sorted(objects, key=lambda obj: obj.name_full)
 
 
@@ -80,17 +82,35 @@ def take_snapshots(
     for obj in objects:
         require_few_triangles(obj.name, _expected_triangles(obj))
     with Scratch() as private:
-        subjects = {
-            (doubles or {}).get(obj) or (make_double(obj, private) if _needs_double(obj) else obj): obj
-            for obj in objects
-        }
-        snapshots = read_render_graph(list(subjects), lambda graph: _read(graph, subjects, scratch))
+        subjects = {(doubles or {}).get(obj) or _subject(obj, private): obj for obj in objects}
+        evaluated = list(dict.fromkeys([*subjects, *_companions(objects)]))
+        snapshots = read_render_graph(evaluated, lambda graph: _read(graph, subjects, scratch))
     _require_sound(snapshots)
-    return snapshots
+    return {obj: _where_it_fell(obj, each) if _is_simulated(obj) else each for obj, each in snapshots.items()}
 
 
-def _needs_double(obj: bpy.types.Object) -> bool:
-    return obj.hide_render or getattr(obj.data, "is_editmode", False)
+def _subject(obj: bpy.types.Object, scratch: Scratch) -> bpy.types.Object:
+    """The object itself, or a double where a render would skip it or some of its modifiers."""
+    return make_double(obj, scratch) if obj.hide_render or getattr(obj.data, "is_editmode", False) else obj
+
+
+def _where_it_fell(obj: bpy.types.Object, snapshot: Snapshot) -> Snapshot:
+    """The private scene has no rigid bodies, so their places come from the artist's."""
+    matrix = np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world, np.float64)
+    motion = matrix @ np.linalg.pinv(snapshot.matrix)
+    return Snapshot(matrix, [replace(each, matrices=motion @ each.matrices) for each in snapshot.shown])
+
+
+def _is_simulated(obj: bpy.types.Object | None) -> bool:
+    return obj is not None and (obj.rigid_body is not None or _is_simulated(obj.parent))
+
+
+def _companions(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Metaballs melt into each other, and instancing on vertices or faces repeats an object's children."""
+    melting = any(obj.type == "META" for obj in objects)
+    parents = {obj for obj in objects if obj.instance_type in ("VERTS", "FACES")}
+    others = rendered_objects() if melting or parents else []
+    return [obj for obj in others if obj.parent in parents or (melting and obj.type == "META")]
 
 
 def make_double(obj: bpy.types.Object, scratch: Scratch) -> bpy.types.Object:

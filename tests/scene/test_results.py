@@ -1,4 +1,3 @@
-import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -101,7 +100,6 @@ def test_a_layer_added_in_edit_mode_outlasts_it(scene):
     enter_edit_mode(quad)
     quick_bake([quad])
     assert (quad.mode, is_stale(quad)) == ("EDIT", False)
-    bmesh.from_edit_mesh(quad.data).verts.ensure_lookup_table()
     bpy.ops.object.mode_set(mode="OBJECT")
     assert np.ptp(read_uvs(quad.data, NEW_LAYER)) > 0.9
     assert not is_stale(quad)

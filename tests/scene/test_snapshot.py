@@ -1,4 +1,3 @@
-import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -62,6 +61,31 @@ def test_the_pose_and_the_frame_count(scene):
     assert result.maps[0].encoding.space == "tangent"
 
 
+def test_a_rigid_body_is_where_it_fell_and_stays_there(scene):
+    box = add_box("Box")
+    bpy.ops.rigidbody.object_add()
+    for frame in range(1, 26):
+        scene.frame_set(frame)
+    before = file_state()
+    assert planned([box]).receiver.part.matrix[2, 3] == pytest.approx(-9.81 / 2, abs=0.1)
+    assert file_state() == before
+    assert box.matrix_world.translation.z == pytest.approx(-9.81 / 2, abs=0.1)
+    assert not scene.rigidbody_world.point_cache.is_outdated
+
+
+def test_a_background_scene_occludes(scene):
+    floor, backdrop = add_quad("Floor"), bpy.data.scenes.new("Backdrop")
+    backdrop.collection.children.link(add_collection("Hills", add_box("Hill"), in_scene=False))
+    scene.background_set = backdrop
+    assert planned([floor]).occluders == [{"Floor", "Hill"}]
+
+
+def test_metaballs_are_baked_as_the_shape_that_they_melt_into(scene):
+    for x in (0, 2):
+        bpy.ops.object.metaball_add(location=(x, 0, 0))
+    assert world_points(planned([scene.objects["Mball"]], occluders="self").receiver.part)[:, 0].max() > 3
+
+
 def test_a_material_on_the_object_overrides_the_meshes(scene):
     first = add_quad("First")
     first.data.materials.append(bpy.data.materials.new("Shared"))
@@ -75,14 +99,13 @@ def test_a_material_on_the_object_overrides_the_meshes(scene):
 
 def test_edit_mode_bakes_the_edits_and_stays_on(scene):
     quad = add_quad("Quad")
-    quad.modifiers.new("Subdivision", "SUBSURF").show_in_editmode = False
+    quad.modifiers.new("Array", "ARRAY").show_in_editmode = False
     enter_edit_mode(quad)
-    for vertex in bmesh.from_edit_mesh(quad.data).verts:
-        vertex.co.z = 2
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.extrude_region_move(TRANSFORM_OT_translate={"value": (0, 0, 2)})
     before = file_state()
     result = planned([quad])
-    assert result.maps[0].uv_layer == "UVMap"
-    assert world_points(result.receiver.part)[:, 2] == pytest.approx([2] * 25)
+    assert np.ptp(world_points(result.receiver.part), axis=0) == pytest.approx([2, 1, 2])
     assert file_state() == before
 
 
