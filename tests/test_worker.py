@@ -35,7 +35,7 @@ def test_one_worker_answers_fails_and_crashes():
 
         for call, arguments, message in [
             (processes.fail, {"expected": True}, '^"Hull" has no faces.$'),
-            (processes.fail, {"expected": False}, "^Unexpected KeyError: 'oops'$"),
+            (processes.fail, {"expected": False}, "^Unexpected KeyError: 'oops'\nTraceback"),
             (processes.crash, {}, "^Blender crashed"),
         ]:
             worker.start(call, **arguments)

@@ -20,7 +20,9 @@ def farm(address: str) -> Iterator[Callable[[Asset, Progress], Any]]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise DiraoError('A farm needs Dask: pip install "directional-ao[farm]"') from error
+        raise DiraoError(
+            'A farm needs Dask. Install the wheel with its "farm" extra, or: pip install distributed'
+        ) from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

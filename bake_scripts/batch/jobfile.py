@@ -47,7 +47,7 @@ def load_job(path: Path) -> Job:
     except UnicodeError as error:
         raise SettingsError(f'"{path}" is not UTF-8 text. Save it as UTF-8.') from error
     except tomllib.TOMLDecodeError as error:
-        hint = BACKSLASH_HINT if b"\\" in data else 'Text goes in straight quotes: quality = "final".'
+        hint = BACKSLASH_HINT if b"\\" in data else 'Use plain spaces and quotes: quality = "final".'
         raise SettingsError(f'"{path}" is not valid TOML: {error}. {hint}') from error
     except SettingsError as error:
         raise SettingsError(f'"{path}": {error}') from error

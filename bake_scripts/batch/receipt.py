@@ -58,7 +58,7 @@ class Receipt:
 
 
 def is_adopted(path: Path) -> bool:
-    """Unity rewrites the .meta file that an export starts it off with, and the file is then its own."""
+    """Unity rewrites the .meta file that an export starts it off with, which is no reason to bake again."""
     return path.suffix == ".meta" and path.exists()
 
 

@@ -69,7 +69,8 @@ def _rebuild(asset: Asset, previous: dict[str, str], baker: Baker) -> Receipt:
             raise DiraoError(f'Another run is writing to "{asset.folder}" as well.')
         for path, content in details.pop("references").items():
             name = relative_path(Path(path), asset.folder)
-            if not (name in outputs and (not content or name in previous)):  # it may show its map
+            shows_own_map = name in outputs and (name in previous or not content)
+            if not shows_own_map:
                 inputs.setdefault(name, content)
         earlier = {name: content for name, content in previous.items() if name not in outputs}
         receipt = Receipt(source, "" if asset.is_open else recipe(asset), inputs, outputs, details, earlier)
@@ -81,7 +82,7 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
     folder = asset.folder
     inputs = {*asset.inputs_inside, *(plain_path(folder / name).resolve() for name in receipt.inputs)}
     for name in receipt.outputs:
-        is_ours = name in previous or "dirao" in name or is_adopted(folder / name)
+        is_ours = name in previous or "dirao" in name
         if (folder / name).resolve() in inputs or ((folder / name).exists() and not is_ours):
             raise DiraoError(
                 f'"{folder / name}" is in the way, and is left alone. Use another output folder.'
@@ -90,7 +91,7 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
     Receipt(receipt.source, outputs=receipt.outputs | previous).write(folder)
     for name, content in receipt.outputs.items():
         found = digest(folder / name)
-        if found == content or is_adopted(folder / name):
+        if found == content or (is_adopted(folder / name) and content == previous.get(name)):
             continue  # an engine imports again whatever has a new date
         if found and found != previous.get(name, found):
             kept = (folder / name).replace(folder / f"{name}.{found[:8]}.bak")

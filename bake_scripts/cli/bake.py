@@ -105,7 +105,7 @@ def _needs_no_worker(assets: list[Asset], settings: RunSettings) -> bool:
 
 
 def _announce(outcome: Outcome, is_batch: bool) -> None:
-    name = _shown(Path(outcome.source))
+    name = _shown(Path(outcome.source)) if is_batch else Path(outcome.source).name
     if outcome.error:
         say(f"dirao: {name}: {outcome.error}")
     elif outcome.status == BAKED:

@@ -124,6 +124,33 @@ def test_damaged_files_of_every_format_get_one_line_each(scene, tmp_path):
     assert not list((tmp_path / "out").iterdir())
 
 
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("6/7 2/6", ""),
+        ("6/7 2", "cut short"),
+        ("6/7 2/", "cut short"),
+        ("", "cut short"),
+        ("\0\0\n", "damaged"),
+    ],
+)
+def test_an_obj_that_ends_in_the_middle_of_a_face_is_refused(ending, message, tmp_path):
+    model = write_obj(tmp_path / "a.obj")
+    model.write_text(model.read_text().replace("6/7 2/6\n", ending))
+    status, report = bake(model, "-o", tmp_path)
+    assert status == bool(message)
+    assert message in report["assets"][0]["error"]
+
+
+def test_a_byte_order_mark_never_costs_an_obj_its_first_vertex(tmp_path):
+    model = write_obj(tmp_path / "a.obj")
+    text = model.read_text()
+    model.write_text(text, "utf-8-sig", newline="\r\n")
+    assert bake(model, "-o", tmp_path)[0] == 0
+    model.write_text(text[text.index("v ") :], "utf-8-sig")
+    assert "byte order mark" in bake(model, "-o", tmp_path)[1]["assets"][0]["error"]
+
+
 def test_the_launcher_bakes_the_open_file_and_sets_the_exit_status(tmp_path):
     launcher = Path(demo.__file__).with_name("dirao.py")
     model = write_blend(tmp_path / "a.blend")
