@@ -17,6 +17,7 @@ from .arrays import read_part
 from .fingerprint import fingerprint, location
 from .new_layers import NewLayers, make_layers, reasons_for_copies, why_unwritable
 from .own_layers import purpose_of
+from .pairs import Pairs, find_pairs, occluding, read_cage, read_highs, with_partners, without_sources
 from .plan import MapPlan, Plan, Receiver
 from .scratch import Scratch
 from .shoots import plan_shoots
@@ -39,6 +40,7 @@ class Survey:
     copies: dict[Target, str]
     """The targets that need a baked copy, and why."""
     warnings: list[str]
+    pairs: Pairs
 
 
 @contextmanager
@@ -51,8 +53,9 @@ def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> It
         maps = {
             each: _plan_maps(each, names.claim(each.name), found, layers, settings) for each in found.sets
         }
+        shown = occluding(found.snapshots, found.pairs, [target.obj for target in found.targets])
         yield Plan(
-            shoots=plan_shoots(maps, found.snapshots, settings, scratch),
+            shoots=plan_shoots(maps, shown, settings, scratch),
             new_uvs={_key(target): uvs for target, uvs in layers.uvs.items()},
             notes=notes(found),
             warnings=found.warnings + layers.warnings,
@@ -63,7 +66,9 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
     objects = list(dict.fromkeys(objects))
     if not objects:
         raise DiraoError("There is nothing to bake. Select a mesh.")
-    snapshots = take_snapshots(occluders.candidates(objects, settings), scratch)
+    pairs = find_pairs(objects, settings)
+    objects = without_sources(objects, pairs)
+    snapshots = take_snapshots(with_partners(occluders.candidates(objects, settings), pairs), scratch)
     made = {obj: make_target(obj, snapshots[obj], scratch) for obj in objects}
     targets = [target for target in made.values() if target and target.areas.any()]
     baked = {target.obj for target in targets}
@@ -74,7 +79,7 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
     copies = reasons_for_copies(sets) if settings.target == "texture" else _copies_for_attributes(targets)
     copies |= {target: why_unwritable(target) for target in targets if is_linked(target.obj)}
     warnings = [f'"{obj.name}" has no faces, so it is left out.' for obj in empty if obj.type == "MESH"]
-    return Survey(snapshots, targets, sets, copies, warnings)
+    return Survey(snapshots, targets, sets, copies, warnings, pairs)
 
 
 def _copies_for_attributes(targets: list[Target]) -> dict[Target, str]:
@@ -95,6 +100,10 @@ def notes(found: Survey) -> list[str]:
     ]
     lines += [f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()]
     for target in found.targets:
+        if pair := found.pairs.get(target.obj):
+            highs = ", ".join(f'"{high.name}"' for high in pair.highs)
+            through = f' through "{pair.cage.name}"' if pair.cage else ""
+            lines.append(f'"{target.obj.name}" is baked from {highs}{through}.')
         if len({shown.instanced for shown in found.snapshots[target.obj].shown}) > 1:
             lines.append(f'The instances on "{target.obj.name}" occlude, but get no map unless realized.')
     baked = {target.obj.name for target in found.targets}
@@ -153,6 +162,9 @@ def _receiver(
     part = read_part(
         obj.name_full, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent"
     )
+    if pair := found.pairs.get(obj):
+        highs, cage = read_highs(pair, found.snapshots), read_cage(pair, part, found.snapshots)
+        return Receiver(part, mesh, baked, highs=highs, cage=cage)
     return Receiver(part, mesh, baked)
 
 

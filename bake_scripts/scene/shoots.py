@@ -55,9 +55,10 @@ def _set_apart(
 
     def moved(receiver: Receiver) -> Receiver:
         shift = shifts[receiver.part.name]
-        return replace(
-            receiver, part=replace(receiver.part, matrix=_shifted(receiver.part.matrix, shift)), shift=shift
+        part, *highs = (
+            replace(p, matrix=_shifted(p.matrix, shift)) for p in (receiver.part, *receiver.highs)
         )
+        return replace(receiver, part=part, shift=shift, highs=tuple(highs))
 
     return occluders, [replace(plan, receivers=[moved(each) for each in plan.receivers]) for plan in plans]
 
