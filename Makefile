@@ -48,7 +48,7 @@ package: $(DEV) ## Build the extension zips and the wheel in dist/
 bench: $(DEV) ## Run every benchmark
 	set -e; for script in tests/benchmarks/bench_*.py; do "$(BIN)/python" "$$script"; done
 
-pictures: $(DEV) ## Draw the pictures in docs/images again
+pictures: package ## Draw the pictures in docs/images again
 	set -e; for script in docs/pictures/*.py; do "$(BIN)/python" "$$script"; done
 
 lock: $(RUNTIME) ## Bring tools/constraints.txt in line with pyproject.toml; ARGS=--upgrade for newer versions

@@ -39,5 +39,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    jobs.stop()  # while its operator still exists
     for module in reversed(MODULES):
         module.unregister()

@@ -208,6 +208,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    stop()
     bpy.types.STATUSBAR_HT_header.remove(_draw_status_bar)
     bpy.utils.unregister_class(DIRAO_OT_cancel)

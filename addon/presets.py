@@ -8,7 +8,7 @@ from ..bake_scripts.settings import BakeSettings
 from .fields import Field, enum_items, field_for
 
 FOLDER = "directional_ao"
-BUILT_IN = {
+BUILT_IN: dict[str, tuple[str, str, dict[str, object]]] = {
     "unity": ("Unity", "The defaults", {}),
     "godot": ("Godot and glTF", "Object space with Y up", {"axes": "gltf"}),
     "unreal": ("Unreal", "Tangent space with green flipped", {"space": "tangent", "flip_green": True}),
