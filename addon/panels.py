@@ -31,9 +31,11 @@ class DIRAO_PT_bake(SidebarPanel, Panel):
     def draw(self, context: Context) -> None:
         chosen = context.scene.directional_ao
         draw_settings(self.layout, chosen, PanelSettings, inactive=without_effect(chosen))
+        if jobs.running:
+            return
         _draw_bake_button(self.layout, context)
         draw_notices(self.layout, context)
-        if context.object and not jobs.running:
+        if context.object:
             _draw_maps(self.layout, context, context.object)
 
 
