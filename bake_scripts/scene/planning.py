@@ -118,9 +118,14 @@ def notes(found: Survey) -> list[str]:
 
 
 def space_of(texture_set: TextureSet, settings: BakeSettings) -> str:
-    if settings.space != "auto":
-        return settings.space
-    return "tangent" if any(member.target.deforms for member in texture_set.members) else "object"
+    if not texture_set.layer and not texture_set.members[0].target.mesh.uv_layers:
+        if settings.space == "tangent":
+            raise DiraoError(
+                f'"{texture_set.name}" has no UVs, and so no tangent space. Choose object space.'
+            )
+    elif settings.space == "auto" and any(member.target.deforms for member in texture_set.members):
+        return "tangent"
+    return "object" if settings.space == "auto" else settings.space
 
 
 def _key(target: Target) -> str:
@@ -159,6 +164,8 @@ def _receiver(
         purpose=purpose_of(settings) if is_new else "",
         location=location(obj),
     )
+    if encoding.space == "tangent" and not layer:  # a vertex target takes the render layer's tangents
+        layer = next(uv.name for uv in mesh.uv_layers if uv.active_render)
     part = read_part(
         obj.name_full, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent"
     )
