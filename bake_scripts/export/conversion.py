@@ -122,12 +122,22 @@ def convert_vertices(piece: Piece, record: MapRecord, target: Encoding) -> Float
         directions, ao = source.decode(colors[..., :3]), colors[..., 3:]
         if source.space == "tangent":
             directions = _out_of(directions, rest.normals, read_tangents(piece.rest.mesh, layer))
-        elif source.space == "world":
-            directions = directions @ piece.posed.matrix[:3, :3]
+        else:
+            directions = directions @ (piece.posed.matrix[:3, :3] if source.space == "world" else np.eye(3))
+            if piece.posed.deforms:
+                posed = read_part(piece.name, piece.posed.mesh, piece.posed.matrix)
+                directions = _out_of(_into(directions, *_edge_frames(posed)), *_edge_frames(rest))
     if target.space == "tangent":
         engine = _as_engines_shade(piece, rest, slice(None))
         directions = _into(transform_normals(directions, rest.matrix), engine.normals, engine.tangents)
     return np.concatenate([target.encode(unit(directions)), ao], axis=-1)
+
+
+def _edge_frames(part: Part) -> tuple[Floats, Floats]:
+    """Normals and tangents that follow a triangle from pose to pose, with no need for UVs."""
+    edges = part.positions[part.vertices[:, 1]] - part.positions[part.vertices[:, 0]]
+    across = unit(np.cross(part.normals, edges[:, None]))
+    return part.normals, np.concatenate([across, np.ones_like(across[..., :1])], axis=-1)
 
 
 def _frames(normals: Floats, tangents: Floats) -> Floats:

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
+from ..maps.vectors import length
 from .staging import run_exporter
 
 HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
@@ -32,6 +34,7 @@ def glb_bytes(occlusions: Mapping[str, Occlusion], animations: bool, tangents: b
         export_animations=animations,
     )
     document, binary = _unpack(content)
+    _mend_tangents(document, binary)
     textures: dict[str, int] = {}
     for material in document.get("materials", []):
         # Blender splits a material with UDIM textures, and appends the tile.
@@ -41,6 +44,16 @@ def glb_bytes(occlusions: Mapping[str, Occlusion], animations: bool, tangents: b
                 textures[occlusion.name] = _add_texture(document, binary, occlusion)
             material["occlusionTexture"] = {"index": textures[occlusion.name], "texCoord": occlusion.channel}
     return _pack(document, binary)
+
+
+def _mend_tangents(document: dict[str, Any], binary: bytearray) -> None:
+    """Blender gives slivers a tangent of zero, which glTF forbids."""
+    for attributes in (each["attributes"] for mesh in document["meshes"] for each in mesh["primitives"]):
+        if "TANGENT" in attributes:
+            accessor = document["accessors"][attributes["TANGENT"]]
+            start = document["bufferViews"][accessor["bufferView"]]["byteOffset"]
+            tangents = np.frombuffer(binary, "<f4", 4 * accessor["count"], start).reshape(-1, 4)[:, :3]
+            tangents[length(tangents) < 0.5] = 1, 0, 0
 
 
 def _add_texture(document: dict[str, Any], binary: bytearray, occlusion: Occlusion) -> int:

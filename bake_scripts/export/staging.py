@@ -60,6 +60,8 @@ def _dress(piece: Piece, materials: list[bpy.types.Material]) -> None:
         mesh.materials.append(material)
     mesh.polygons.foreach_set("material_index", piece.slots)
     mesh.uv_layers.active = mesh.uv_layers[piece.tangent_layer]
+    if piece.obj.library:  # or the FBX would add the library to its name
+        piece.obj = piece.obj.make_local()
     if piece.obj.type != "MESH":
         piece.obj = _mesh_object(piece.obj, mesh)
     elif not piece.obj.data.library and piece.obj.data != mesh:

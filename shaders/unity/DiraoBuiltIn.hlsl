@@ -9,7 +9,7 @@
 
 #define DIRAO_POINT_TO_WORLD(p) mul(unity_ObjectToWorld, float4(p, 1.0)).xyz
 #define DIRAO_NORMAL_TO_WORLD(n) UnityObjectToWorldNormal(n)
-#define DIRAO_DIRECTION_TO_WORLD(d) UnityObjectToWorldDir(d)
+#define DIRAO_DIRECTION_TO_WORLD(d) mul((float3x3)unity_ObjectToWorld, d)
 #define DIRAO_MIRROR_SIGN unity_WorldTransformParams.w
 #include "DiraoSurface.hlsl"
 

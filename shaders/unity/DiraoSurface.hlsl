@@ -85,7 +85,8 @@ DiraoPoint DiraoPlace(DiraoVertex v)
     at.uv = float4(v.uv0, _MapSource == DIRAO_FROM_UV1 ? v.uv1 : v.uv0);
     at.position = DIRAO_POINT_TO_WORLD(v.vertex.xyz);
     at.normal = DIRAO_NORMAL_TO_WORLD(v.normal);
-    at.tangent = float4(DIRAO_DIRECTION_TO_WORLD(v.tangent.xyz), v.tangent.w * DIRAO_MIRROR_SIGN);
+    float3 tangent = DIRAO_DIRECTION_TO_WORLD(v.tangent.xyz);  // zero on some slivers
+    at.tangent = float4(tangent / max(length(tangent), 1e-12), v.tangent.w * DIRAO_MIRROR_SIGN);
     at.color = lerp(float4(1, 1, 1, 1), v.color, _VertexTint);
     if (_MapSource == DIRAO_FROM_VERTICES)
         at.color = float4(DiraoBentNormal(at, v.color.rgb), v.color.a);

@@ -5,7 +5,7 @@
 
 #define DIRAO_POINT_TO_WORLD(p) TransformObjectToWorld(p)
 #define DIRAO_NORMAL_TO_WORLD(n) TransformObjectToWorldNormal(n)
-#define DIRAO_DIRECTION_TO_WORLD(d) TransformObjectToWorldDir(d)
+#define DIRAO_DIRECTION_TO_WORLD(d) TransformObjectToWorldDir(d, false)
 #define DIRAO_MIRROR_SIGN GetOddNegativeScale()
 #include "DiraoSurface.hlsl"
 

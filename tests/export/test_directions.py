@@ -17,7 +17,7 @@ def baked(scene, tmp_path):
     """Bakes once, and returns a function that exports the result afresh each time."""
 
     def bake(*objects, **options):
-        quick_bake(*objects, **{"size": 48, "quality": "standard", **options})
+        quick_bake(*objects, **{"size": 32, "quality": "final", **options})
         names = [obj.name for obj in objects]
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "Valley.blend"))
 
@@ -35,7 +35,6 @@ def assert_true_to_the_mesh(positions, normals, bent, ao):
     true_bent, true_ao = traced(positions, normals)
     assert angle_between(true_bent, centres(normals)).mean() > 10
     errors = angle_between(bent, true_bent)
-    print("ERR", errors.mean(), np.percentile(errors, 99), errors.max())
     assert np.percentile(errors, 99) < 2
     assert np.abs(ao - true_ao).mean() < 0.02
 
@@ -138,7 +137,7 @@ def test_each_udim_tile_and_each_linked_duplicate_has_its_own_material(scene, ba
 
 def test_a_turned_copy_can_share_a_map(scene, tmp_path):
     valley = add_valley()
-    quick_bake(valley, size=48, quality="standard")
+    quick_bake(valley, size=32, quality="final")
     copy = valley.copy()
     copy.data, copy.rotation_euler = valley.data.copy(), (2, 0, 1)
     scene.collection.objects.link(copy)
@@ -148,17 +147,19 @@ def test_a_turned_copy_can_share_a_map(scene, tmp_path):
 
 def test_a_generated_layer_on_a_baked_copy_goes_out_under_the_objects_name(baked):
     valley = add_valley()
-    valley.modifiers.new("Mirror", "MIRROR")
-    renderer, (material,) = check_in_unity(baked(valley, size=96)())
+    valley.modifiers.new("Mirror", "MIRROR").use_mirror_merge = False
+    renderer, (material,) = check_in_unity(baked(valley, size=64)())
     assert (renderer.name, material.floats["_MapSource"]) == ("Valley", 1)
 
 
-@pytest.mark.parametrize("space", ["object", "tangent"])
-def test_vertex_colors_carry_the_map(baked, space):
+@pytest.mark.parametrize(("space", "skinned"), [("object", False), ("object", True), ("tangent", True)])
+def test_vertex_colors_carry_the_map(baked, space, skinned):
     valley = add_valley()
-    valley.scale = UNEVEN_MIRROR
+    valley.scale = (1, 1, 1) if skinned else UNEVEN_MIRROR
     if space == "object":
         valley.data.uv_layers.remove(valley.data.uv_layers[0])
-    export = baked(valley, target="vertex", space=space, quality="draft")
+    if skinned:
+        add_rig(valley)
+    export = baked(valley, target="vertex", quality="draft")
     for exported in ("tangent", "object"):
         check_in_unity(export(space=exported))

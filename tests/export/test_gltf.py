@@ -2,7 +2,7 @@ import pytest
 from directional_ao import DiraoError
 from support.exports import add_rig, add_second_layer, add_valley, export_here, quick_bake, store_map
 from support.gltf import Glb, needs_validator, validator_complaints
-from support.scenes import add_quad
+from support.scenes import add_mesh, add_quad
 
 
 @needs_validator
@@ -19,6 +19,13 @@ def test_khronos_finds_nothing_wrong(scene, tmp_path, to):
     assert materials["Paint"]["normalTexture"].get("texCoord", 0) == 0
     assert materials["Bare"]["occlusionTexture"]["texCoord"] == 0
     assert len(document["animations"]) == 1
+
+
+@needs_validator
+def test_a_face_with_no_area_still_has_a_tangent(scene, tmp_path):
+    points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 2), (0, 0, 3)]
+    obj = add_mesh("Sliver", points, [(0, 1, 2), (3, 4, 5)], [(0, 0), (1, 0), (0, 1)] * 2)
+    assert not validator_complaints(export_here([store_map(obj)], tmp_path, to="godot").model)
 
 
 def test_a_vertex_bake_has_no_slot(scene, tmp_path):

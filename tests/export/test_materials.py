@@ -4,9 +4,11 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao import DiraoError
+from mathutils import Matrix
+from PIL import Image
 from support.exports import add_layer, add_material, add_texture, export_here, flat, quick_bake, store_map
 from support.fbx_reader import read_fbx
-from support.scenes import add_box, add_quad, angle_between
+from support.scenes import UNIT_UVS, add_box, add_quad, angle_between
 from support.unity import centres, import_model, read_meta
 
 MIDDLE = np.array([[0.5, 0.5]])
@@ -116,3 +118,49 @@ def test_shape_keys_hidden_parents_and_text_go_out(quad, scene, tmp_path):
     assert (meshes["Quad"]["shapes"], meshes["Quad"]["parent"]) == (["Raised"], "Holder")
     assert meshes["Quad"]["columns"][3] == pytest.approx([1, 3, -2])
     assert meshes["Text"]["columns"][3] == pytest.approx([0, 5, 0], abs=1e-5)
+
+
+def test_udim_textures_follow_their_tiles(scene, tmp_path):
+    for tile, color in ((1001, "red"), (1002, "blue")):
+        Image.new("RGB", (4, 4), color).save(tmp_path / f"skin.{tile}.png")
+    quads = [store_map(add_quad(f"Quad{u}", uvs=np.add(UNIT_UVS, (u, 0)))) for u in (0, 1)]
+    node = add_texture(add_material(quads[0]).inputs["Base Color"], flat(0, 0, 0, 1))
+    node.image = bpy.data.images.load(str(tmp_path / "skin.1001.png"))
+    node.image.source = "TILED"
+    quads[1].data.materials.append(quads[0].data.materials[0])
+    renderers, materials = import_model(export_here(quads, tmp_path / "out").model, tmp_path)
+    colors = [materials[each.material_names[0]].sample("_MainTex", MIDDLE)[0] for each in renderers.values()]
+    np.testing.assert_allclose(colors, [[1, 0, 0, 1], [0, 0, 1, 1]])
+
+
+def test_linked_objects_instances_and_sheared_children_keep_their_places(scene, tmp_path):
+    prop = bpy.data.collections.new("Prop")
+    prop.objects.link(add_quad("Linked", location=(0, 0, 2)))
+    add_material(prop.objects[0])
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {prop})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Prop"]
+    linked = wanted.collections[0].objects[0]
+    instance, parent, child = bpy.data.objects.new("Instance", None), add_quad("Parent"), add_quad("Child")
+    for obj in (linked, instance):
+        bpy.context.scene.collection.objects.link(obj)
+    instance.instance_type, instance.instance_collection = "COLLECTION", wanted.collections[0]
+    instance.location.x, parent.scale.x, child.rotation_euler.z, child.location.z = 5, 3, np.pi / 4, 1
+    child.parent, child.matrix_parent_inverse = parent, Matrix.Diagonal((1 / 3, 1, 1, 1))
+    objects = [linked, instance, parent, child]
+    quick_bake(*objects, size=16)
+    renderers, materials = import_model(export_here(objects, tmp_path / "out").model, tmp_path)
+    corners = {name: each.world_positions.max(axis=(0, 1)) for name, each in renderers.items()}
+    assert corners["Linked"] == pytest.approx([0.5, 2, 0.5], abs=1e-4)
+    assert corners["Instance"] == pytest.approx([-4.5, 2, 0.5], abs=1e-4)
+    assert corners["Child"] == pytest.approx([0.5**0.5, 1, 0.5**0.5], abs=1e-4)
+    assert renderers["Instance"].shade(materials)[1] == pytest.approx(1, abs=0.02)
+
+
+def test_vertex_occlusion_becomes_ao_along_the_normal(quad, tmp_path):
+    quick_bake(quad, target="vertex-occlusion")
+    quad.data.color_attributes[0].data.foreach_set("color", [0.25] * 16)
+    renderer, material, _ = export_one(quad, tmp_path)
+    bent, ao = renderer.shade({renderer.material_names[0]: material})
+    assert angle_between(bent, [0, 1, 0]).max() < 0.1 and ao == pytest.approx(0.75)

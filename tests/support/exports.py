@@ -115,7 +115,7 @@ def export_here(objects, path, **options):
     return report
 
 
-def traced(corners, normals, rays=512):
+def traced(corners, normals, rays=1024):
     """The bent normal and the AO at the centre of each triangle, by Embree, from (triangles, 3, 3) arrays."""
     scene = rtcore_scene.EmbreeScene()
     mesh_construction.TriangleMesh(scene, corners.astype(np.float32))
