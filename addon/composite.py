@@ -6,22 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Context, Object, Operator, Panel
+from bpy.types import Context, Operator, Panel
 
 from ..bake_scripts import background_calls
 from ..bake_scripts.composite_settings import CompositeSettings
-from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.files import safe_name
-from ..bake_scripts.handover import object_key
 from ..bake_scripts.maps.images import FILE_FORMATS
 from ..bake_scripts.maps.record import MapRecord
 from ..bake_scripts.options import Settings, option
-from ..bake_scripts.report import BakedMap, BakedObject, BakeReport
-from ..bake_scripts.scene.fingerprint import fingerprint
-from ..bake_scripts.scene.results import apply_report
+from ..bake_scripts.report import BakedMap
 from ..bake_scripts.worker import Worker
-from . import preview
-from .images import as_file, deliver, load_loose
+from .images import as_file, use_map
 from .jobs import BackgroundOperator
 from .notices import Notice
 from .panels import SidebarPanel
@@ -84,30 +79,8 @@ class DIRAO_OT_composite(BackgroundOperator, Operator):
     def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
         receiver = context.scene.directional_ao_composite.receiver
         baked = BakedMap(self._name, MapRecord.from_json(result), (), self._path)
-        report = BakeReport([_for_object(baked, receiver) if receiver else baked], device="", seconds=0)
-        if self._folder:
-            report = deliver(report, self._folder)
-        if receiver:
-            apply_report(report, pack=not self._folder)
-            preview.show(context)
-        else:
-            load_loose(report.maps, self._path.stem, pack=not self._folder)
+        use_map(context, baked, receiver, self._folder)
         return [Notice("done", f'Composited the image "{self._path.stem}"')]
-
-
-def _for_object(baked: BakedMap, obj: Object) -> BakedMap:
-    """Images baked by hand name no UV layer; Blender bakes on the active one."""
-    if obj.type != "MESH" or not obj.data.uv_layers:
-        raise DiraoError(f'"{obj.name}" has no UVs, so it cannot use the map. Choose another object.')
-    if obj.data.is_editmode:
-        raise DiraoError(f'"{obj.name}" cannot take the map in Edit Mode. Leave it, and composite again.')
-    layer = baked.record.uv_layer or obj.data.uv_layers.active.name
-    if layer not in obj.data.uv_layers:
-        raise DiraoError(f'"{obj.name}" lacks the UV layer "{layer}" that the passes were baked on.')
-    entry = BakedObject(*object_key(obj), fingerprint=fingerprint(obj, layer))
-    return dataclasses.replace(
-        baked, record=dataclasses.replace(baked.record, uv_layer=layer), objects=(entry,)
-    )
 
 
 class DIRAO_PT_passes(SidebarPanel, Panel):

@@ -2,38 +2,65 @@
 
 import dataclasses
 import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
-from bpy.types import Image
+from bpy.types import Context, Image, Object
 
 from ..bake_scripts.errors import DiraoError
-from ..bake_scripts.files import UniqueNames, safe_name, whole_file
+from ..bake_scripts.files import PARTIAL_PREFIX, UniqueNames, require_writable, safe_name, whole_file
 from ..bake_scripts.handover import pixels_of
 from ..bake_scripts.maps.images import write_image
 from ..bake_scripts.report import BakedMap, BakeReport
 from ..bake_scripts.scene.map_images import load_images, retire
+from ..bake_scripts.scene.results import apply_report, for_objects
 from ..bake_scripts.scene.scratch import Scratch
 from ..bake_scripts.scene.stored import PROPERTY
+from . import preview
 
 
-def deliver(report: BakeReport, folder: Path) -> BakeReport:
-    """Move a finished job's files to the artist's folder, so that Esc never leaves old and new ones mixed."""
+@contextmanager
+def delivered(report: BakeReport, folder: Path | None) -> Iterator[BakeReport]:
+    """Move a finished job's files to the artist's folder, if any. If the block fails, the old ones return."""
+    if not folder:
+        yield report
+        return
+    require_writable(folder)
+    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=folder) as aside, ExitStack() as rollback:
 
-    def move(path: Path) -> Path:
-        with whole_file(folder / path.name) as partial:
-            shutil.move(path, partial)
-        return folder / path.name
+        def move(path: Path) -> Path:
+            target = folder / path.name
+            with whole_file(target) as partial:
+                shutil.move(path, partial)
+                if target.is_file():
+                    rollback.callback(target.replace(Path(aside, path.name)).replace, target)
+            rollback.callback(target.unlink)
+            return target
 
-    maps = [
-        dataclasses.replace(
-            baked,
-            path=baked.path and move(baked.path),
-            passes={name: move(path) for name, path in baked.passes.items()},
-        )
-        for baked in report.maps
-    ]
-    return dataclasses.replace(report, maps=maps)
+        maps = [
+            dataclasses.replace(
+                baked,
+                path=baked.path and move(baked.path),
+                passes={name: move(path) for name, path in baked.passes.items()},
+            )
+            for baked in report.maps
+        ]
+        yield dataclasses.replace(report, maps=maps)
+        rollback.pop_all()
+
+
+def use_map(context: Context, baked: BakedMap, receiver: Object | None, folder: Path | None) -> None:
+    """Take in a map that was made from images: onto an object, or else as an image of its own."""
+    report = BakeReport([for_objects(baked, [receiver]) if receiver else baked], device="", seconds=0)
+    with delivered(report, folder) as report:
+        if receiver:
+            apply_report(report, pack=not folder)
+            preview.show(context)
+        else:
+            load_loose(report.maps, f"{baked.name}_dirao", pack=not folder)
 
 
 def load_passes(report: BakeReport, pack: bool) -> dict[str, Image]:

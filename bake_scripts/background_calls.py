@@ -8,6 +8,8 @@ from .composite_settings import CompositeSettings
 from .handover import Handover, taken_over
 from .pipeline import bake_maps
 from .progress import Progress
+from .relief import bake_relief
+from .relief_settings import ReliefSettings
 from .scene import check as checking
 from .settings import BakeSettings
 
@@ -25,6 +27,12 @@ def check(handover: Handover, settings: dict[str, Any], progress: Progress) -> d
         found = checking.check(objects, BakeSettings.from_mapping(settings))
     notes = [*found.notes, *map(str, found.maps)]
     return {"headline": found.headline, "notes": notes, "warnings": found.warnings}
+
+
+def relief(source: str, output: str, settings: dict[str, Any], progress: Progress) -> None:
+    """Leaves the saved report beside the map."""
+    report = bake_relief(Path(source), Path(output), ReliefSettings.from_mapping(settings), progress)
+    report.save(Path(output).parent)
 
 
 def composite(images: list[str], output: str, settings: dict[str, Any], progress: Progress) -> str:

@@ -67,6 +67,12 @@ def option(default: Any, label: str, help: str, **details: Any) -> Any:
     return dataclasses.field(default=default, metadata={"option": Option(default, label, help, **details)})
 
 
+def shared(settings: "type[Settings]", name: str) -> Any:
+    """The same option as another set has."""
+    definition = settings.options()[name]
+    return dataclasses.field(default=definition.default, metadata={"option": definition})
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message about a misspelt name; empty if nothing is close."""
     by_lower_case = {name.lower(): name for name in known}

@@ -7,6 +7,7 @@ scene -> plan -> surface -> probes -> Cycles (+sky, -sky) -> reconstruct -> pad,
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -14,6 +15,7 @@ import numpy as np
 
 from .errors import DiraoError
 from .files import require_writable
+from .high_to_low import ProjectedSurface, probes_on
 from .maps.images import FILE_FORMATS, write_image
 from .maps.quality import QUALITIES
 from .maps.reconstruct import reconstruct
@@ -45,6 +47,7 @@ class Job:
     device: Device
     reach: Reach
     folder: Path
+    warnings: list[str]
 
 
 def bake_maps(
@@ -59,7 +62,8 @@ def bake_maps(
         plan_bake(objects, settings) as plan,
         Tracers(settings, device) as tracers,
     ):
-        job = Job(settings, device, choose_reach(plan.shoots, settings, tracers.for_shoot), folder)
+        reach = choose_reach(plan.shoots, settings, tracers.for_shoot)
+        job = Job(settings, device, reach, folder, list(plan.warnings))
         notes, arrays, maps = list(plan.notes), dict(plan.new_uvs), []
         if settings.distance.mode == "auto" and job.reach.distance:
             notes.append(f"The targets see next to no sky, so occluders count within {job.reach.distance:g}.")
@@ -76,7 +80,7 @@ def bake_maps(
                 arrays[baked.name] = _bake_vertices(map_plan, tracer, job, step)
             maps.append(replace(baked, rays=tracer.rays - rays_before))
     progress(1, "Done")
-    return BakeReport(maps, device.name, time.perf_counter() - started, arrays, notes, list(plan.warnings))
+    return BakeReport(maps, device.name, time.perf_counter() - started, arrays, notes, job.warnings)
 
 
 def _bake_texture(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -> Texture:
@@ -84,19 +88,20 @@ def _bake_texture(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -
     if not len(surface.blocks):
         raise DiraoError(f'"{plan.name}": no face lies on the map in UV layer "{plan.uv_layer}".')
     bends = read_bends(surface, plan.receivers, job.device) if job.settings.normal_maps else None
-    normals = surface.normals()
+    points = ProjectedSurface(surface, plan.receivers, job.settings.projection_distance)
+    job.warnings.extend(points.warnings)
     tracer.aim(surface.triangles.bounds, job.reach)
     anchors, texel_sides = surface.anchors()
     field = reconstruct(
         surface.blocks,
-        normals,
-        surface.probes,
+        points.normals,
+        points.probes,
         tracer.trace,
         QUALITIES[job.settings.quality],
-        tracer.stage.loose_parts.suspects(surface.blocks, surface.probes, texel_sides, anchors),
+        tracer.stage.loose_parts.suspects(surface.blocks, points.probes, texel_sides, anchors),
         portion(progress, 0.1, 1),
     )
-    return Texture(surface, field, normals, bends, plan.encoding)
+    return Texture(surface, field, points.normals, bends, plan.encoding)
 
 
 def _bake_vertices(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -> Floats:
@@ -107,6 +112,7 @@ def _bake_vertices(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) 
     colors = np.ones((len(receiver.mesh.loops), 4), np.float32)
     colors[receiver.part.corners] = vertex_colors(
         triangles,
+        partial(probes_on, triangles, receiver, job.settings.projection_distance),
         lambda probes, rays: tracer.trace(probes, rays, progress),
         QUALITIES[job.settings.quality],
         plan.encoding,

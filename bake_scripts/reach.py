@@ -45,11 +45,10 @@ class _Survey:
     def __init__(self, shoots: Sequence[Shoot], tracer_for: TracerFor) -> None:
         self._tracer_for, self._shoots = tracer_for, []
         for shoot in shoots:
-            triangles = Triangles([receiver.part for plan in shoot.maps for receiver in plan.receivers])
-            totals = np.cumsum(triangles.areas)
-            chosen = np.searchsorted(totals, (np.arange(SURVEY_PROBES) + 0.5) / SURVEY_PROBES * totals[-1])
-            probes = triangles.probes(*triangles.scatter(np.bincount(chosen, minlength=len(totals))))
-            self._shoots.append((totals[-1], shoot, probes, triangles.bounds))
+            receivers = [receiver for plan in shoot.maps for receiver in plan.receivers]
+            triangles = Triangles([part for each in receivers for part in each.highs or [each.part]])
+            probes = triangles.probes(*triangles.spread(SURVEY_PROBES))
+            self._shoots.append((triangles.areas.sum(), shoot, probes, triangles.bounds))
         self._shoots.sort(key=lambda entry: -entry[0])
 
     def is_brighter_than(self, mean_ao: float, reach: Reach) -> bool:

@@ -166,6 +166,32 @@ class BakeSettings(Settings):
     cutouts: bool = option(True, "Alpha Cutouts", "Materials occlude by their alpha", group="Materials")
     normal_maps: bool = option(True, "Normal Maps", "Normal and bump maps bend the result", group="Materials")
 
+    pairing: str = option(
+        "name",
+        "Pairs",
+        "How low-poly objects find the high-poly ones that they are baked from",
+        group="High to Low",
+        choices={
+            "name": ("By Name", "Rock_low is baked from Rock_high, through Rock_cage if there is one"),
+            "selection": ("Selected to Active", "The active (or first) object is baked from the others"),
+            "none": ("Off", "Every object is baked as itself"),
+        },
+    )
+    projection_distance: float = option(
+        0.0,
+        "Projection Distance",
+        "How far from the low-poly surface to look for the high-poly one. At 0 it is measured",
+        group="High to Low",
+        limits=(0, 1e9),
+    )
+    cage: str = option(
+        "",
+        "Cage",
+        "An inflated copy of the low-poly object to project from",
+        group="High to Low",
+        kind="object",
+    )
+
     device: str = option(
         "auto",
         "Device",

@@ -19,7 +19,7 @@ class Frames:
         linear = np.array([np.eye(3) if encoding.space == "world" else part.matrix[:3, :3] for part in parts])
         linear /= np.abs(linear).max(axis=(1, 2), keepdims=True).clip(np.finfo(float).tiny)
         self._from_world = linear.transpose(0, 2, 1).astype(np.float32)
-        self._block_parts = surface.block_parts()
+        self._block_parts = surface.block_parts
         if encoding.space == "tangent":
             self._normals = corner_table(np.concatenate([part.normals for part in parts]))
             tangents = np.concatenate([part.tangents for part in parts])

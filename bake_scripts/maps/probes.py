@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .vectors import Floats, Ints, dot, length, unit
+from .vectors import Bools, Floats, Ints, dot, length, unit
 
 OPEN_MOMENT = 2 / 3
 """The length of the moment on an open surface."""
+BURIED_AO = 1e-4
+"""Under this, no ray found the sky."""
 MAX_TILT_COSINE = 0.05
 SEAT_TILE = 4
 
@@ -68,6 +70,11 @@ def occlusion_from_skies(positive: Floats, negative: Floats, probes: Probes) -> 
     longest = 1.25 * np.minimum(ao, 1 - ao)
     residual *= np.minimum(1, longest / np.maximum(length(residual)[:, None], 1e-12))
     return np.c_[residual, ao].astype(np.float32)
+
+
+def is_contact(darker: Floats, lighter: Floats, rays: int) -> Bools:
+    """Whether two neighbours' AO marks the edge of a buried place, and not just bad luck in a dark one."""
+    return (darker < BURIED_AO) & (lighter > max(2.5 / rays, 0.03))
 
 
 def moments(residuals: Floats, ao: Floats, normals: Floats) -> Floats:

@@ -7,15 +7,17 @@ import numpy as np
 
 from ..progress import Progress, portion, silent
 from . import cells as lattice
-from .blocks import Blocks
+from .blocks import EMPTY, Blocks
 from .denoising import denoise, noise_variance
-from .probes import Probes, ProbesAt
+from .probes import Probes, ProbesAt, is_contact
 from .quality import Quality
 from .thin_parts import Suspects
 from .vectors import Bools, Floats, Ints, dot
 
-BURIED_CONTRAST = 0.15
-"""A cell with one corner buried and another this open holds a contact edge, whatever the noise."""
+TOLERANCE_GROWTH = 0.4
+"""Smaller cells may differ more, by this power of their size: an error there covers fewer texels."""
+NOISE_MARGIN = 1.5
+"""In standard deviations of a probe before denoising."""
 LIT = 0.05
 """Under this AO, detail is too dark to be worth looking for."""
 ROUND_SHARE = 0.4
@@ -67,16 +69,16 @@ def reconstruct(
     """`normals` is (3, blocks, size * size)."""
     # Row 0 of `known` stands for no probe, and the spare last entry of `row_of` serves EMPTY.
     row_of, known = np.zeros(blocks.patches.size + 1, np.int32), np.zeros((1, 4), np.float32)
-    cells, side = np.arange(len(blocks)) * blocks.size**2, blocks.size
+    cells, side = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2, blocks.size
     levels: list[Level] = []
     while len(cells):
-        rays = quality.rays(side, blocks.size)
+        rays = quality.rays if side > 1 or not levels else quality.texel_rays
         corners = lattice.corner_samples(blocks, cells, side)
         new, seats = lattice.seat(blocks, cells, side, corners, wanted=row_of[corners] == 0)
         step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
         row_of[new] = np.arange(len(known), len(known) + len(new))
         known = np.r_[known, trace(replace(probes_at(new), seats=seats), rays, step)]
-        denoise(known, len(new), row_of[corners], rays, first=side == blocks.size)
+        denoise(known, len(new), row_of[corners], rays)
 
         values = known.take(row_of[corners], axis=0)
         split = np.zeros(len(cells), bool)
@@ -97,5 +99,5 @@ def _disagree(values: Floats, quality: Quality, rays: int, side: int, first_side
     a, b, c, d = values.transpose(1, 0, 2)
     high, low = np.maximum(np.maximum(a, b), np.maximum(c, d)), np.minimum(np.minimum(a, b), np.minimum(c, d))
     noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
-    allowed = (quality.tolerance * (first_side / side) ** quality.grow) ** 2 + quality.sigmas**2 * noise
-    return (dot(high - low, high - low) > allowed) | ((low[:, 3] < 1e-4) & (high[:, 3] > BURIED_CONTRAST))
+    allowed = (quality.tolerance * (first_side / side) ** TOLERANCE_GROWTH) ** 2 + NOISE_MARGIN**2 * noise
+    return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3], rays)

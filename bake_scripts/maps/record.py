@@ -21,6 +21,8 @@ class MapRecord:
     distance: float | None = None
     """The ray distance that was used; None for no limit."""
     falloff: str = "none"
+    repeats: bool = False
+    """A relief: it belongs to no one layout, and tiles over any UVs."""
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT_VERSION, **dataclasses.asdict(self)})

@@ -12,10 +12,10 @@ from .raster import expand
 from .surface import Surface
 from .vectors import Bools, Floats, Ints, dot, length, unit
 
-SURFACE_STIFFNESS, PADDING_STIFFNESS = 0.1, 0.01
+SURFACE_STIFFNESS, PADDING_STIFFNESS = 0.06, 0.005
 """How much a texel resists change. The padding gives way first."""
 POINTS_PER_TEXEL = 1.3
-ROUNDS = 8
+ROUNDS = 10
 
 
 def stitch(image: NDArray[Any], covered: Bools, surface: Surface, encoding: Encoding) -> None:

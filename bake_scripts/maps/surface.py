@@ -1,6 +1,7 @@
 """The point of the model behind every texel of a map."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -106,11 +107,16 @@ class Surface:
         in_chunks(fill, len(self.blocks), self.blocks.size**2)
         return normals
 
+    @cached_property
     def block_parts(self) -> Ints:
         """(blocks,), the part that each block belongs to."""
         part_of_chart = np.zeros(len(self.uvs), np.int64)
         part_of_chart[self.charts.of_triangle] = self.triangles.part
         return part_of_chart[self.blocks.chart]
+
+    def drop(self, samples: Ints) -> None:
+        """Leave some samples to the padding."""
+        self.blocks.patches.reshape(-1)[samples] = EMPTY
 
     def _refuse_deep_stacks(self) -> None:
         texels = self.width * self.height

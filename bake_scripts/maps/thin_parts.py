@@ -52,8 +52,10 @@ class LooseParts:
         if blocks.size == 1 or not len(thin):
             return Suspects()
         probes = probes_at(anchors)
-        points = self._points_on_edges(thin, spacing / 4, probes.positions)
-        block, point = _near_pairs(probes.positions, points, spacing)
+        kept = np.flatnonzero(blocks.covered(anchors))
+        points = self._points_on_edges(thin, spacing / 4, probes.positions[kept])
+        block, point = _near_pairs(probes.positions[kept], points, spacing)
+        block = kept[block]
 
         offsets = points[point] - probes.positions[block]
         heights = dot(offsets, probes.face_normals[block]) / texel[block].clip(1e-30)

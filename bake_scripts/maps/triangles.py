@@ -7,6 +7,7 @@ import numpy as np
 
 from .mesh import Part
 from .probes import Probes, facing
+from .raster import expand
 from .topology import hash_rows
 from .vectors import Floats, Ints, length, transform_normals, transform_points, unit
 
@@ -16,9 +17,7 @@ class Triangles:
         self.parts = parts
         self.part: Ints = np.repeat(np.arange(len(parts)), [len(part.vertices) for part in parts])
         """(triangles,)"""
-        self.corners: Floats = np.concatenate(
-            [transform_points(part.positions, part.matrix)[part.vertices] for part in parts]
-        )
+        self.corners: Floats = np.take(*self.indexed(), axis=0)
         """(triangles, 3, 3) float64"""
         self.normals: Floats = np.concatenate([_world_normals(part) for part in parts])
         """(triangles, 3, 3); normalise after interpolating, as a renderer does."""
@@ -42,6 +41,14 @@ class Triangles:
         axes = [self.corners[..., axis] for axis in range(3)]
         return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]])
 
+    def indexed(self) -> tuple[Floats, Ints]:
+        """World-space vertices, (n, 3), and the three of each triangle."""
+        starts = np.cumsum([0, *(len(part.positions) for part in self.parts)])
+        return (
+            np.concatenate([transform_points(part.positions, part.matrix) for part in self.parts]),
+            np.concatenate([part.vertices + start for part, start in zip(self.parts, starts, strict=False)]),
+        )
+
     def edges(self, triangles: Ints | slice) -> tuple[Floats, Floats]:
         """From the first corner to the second and to the third, each (n, 3)."""
         corners = self.corners[triangles]
@@ -63,10 +70,15 @@ class Triangles:
             footprints=None if steps is None else steps @ np.stack([first, second], axis=1),
         )
 
+    def spread(self, count: int) -> tuple[Ints, Floats]:
+        """`count` points spread over all the triangles by area, as `scatter` gives them."""
+        totals = np.cumsum(self.areas)
+        chosen = np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
+        return self.scatter(np.bincount(chosen, minlength=len(self)))
+
     def scatter(self, counts: Ints) -> tuple[Ints, Floats]:
         """Evenly spread points, `counts` on each triangle: their triangles, and weights for `probes`."""
-        triangles = np.repeat(np.arange(len(self)), counts)
-        number = np.arange(len(triangles)) - np.repeat(np.cumsum(counts) - counts, counts)
+        triangles, number = expand(counts)
         # Each three points are turned copies of one another, so no corner is favoured.
         ring, turn = np.divmod(number, 3)
         radius = np.sqrt((ring + 0.5) / np.ceil(counts / 3)[triangles])

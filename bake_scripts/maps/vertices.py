@@ -4,43 +4,59 @@ Probing the vertices themselves would let one buried vertex blacken all its face
 (Kavan, Bargteil and Sloan 2011, "Least Squares Vertex Baking").
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .encoding import Encoding
 from .least_squares import solve
-from .probes import Trace, moments
+from .probes import OPEN_MOMENT, Probes, Trace, is_contact, moments
 from .quality import Quality
 from .topology import hash_rows
 from .triangles import Triangles
-from .vectors import Floats, unit
+from .vectors import Floats, Ints, unit
 
 PROBES = 40_000
 """Spread by area, on top of the three that every triangle gets."""
 BURIED_WEIGHT = 0.02
-"""A point that sees no sky is rarely seen itself, so it has little say."""
+"""A point that sees no sky, beside others that do, is rarely seen itself, so it has little say."""
 SMOOTHING = 0.05
 ROUNDS = 30
 
 
-def vertex_colors(triangles: Triangles, trace: Trace, quality: Quality, encoding: Encoding) -> Floats:
+def vertex_colors(
+    triangles: Triangles,
+    probes_at: Callable[[Ints, Floats], Probes],
+    trace: Trace,
+    quality: Quality,
+    encoding: Encoding,
+) -> Floats:
     """The bent normal and A at each triangle corner, (triangles, 3, 4)."""
     (part,) = triangles.parts
     normals = unit(triangles.normals)
     shares = triangles.areas / max(triangles.areas.sum(), np.finfo(float).tiny)
     counts = 3 * np.ceil(shares * PROBES / 3).clip(1, 100).astype(np.int64)
     triangle, weights = triangles.scatter(counts)
-    occlusion = trace(triangles.probes(triangle, weights), quality.detail_rays).T
+    probes = probes_at(triangle, weights)
+    occlusion = trace(probes, quality.rays).T
+    # The residual is relative to the normal that was traced with, which may be a high-poly mesh's.
+    occlusion[:3] += (
+        OPEN_MOMENT * occlusion[3] * (probes.normals - triangles.probes(triangle, weights).normals).T
+    )
 
     # Corners share a value unless a hard edge parts them.
     keys = hash_rows(np.round(part.normals, 3), triangles.points)
     vertex = np.unique(keys.ravel(), return_inverse=True)[1].reshape(-1, 3)[triangle].T
     blend = np.r_[1 - weights.sum(axis=1)[None], weights.T]
-    say = (shares / counts * counts.sum())[triangle].clip(1e-6) * np.where(occlusion[3] > 0, 1, BURIED_WEIGHT)
+    say = (shares / counts * counts.sum())[triangle].clip(1e-6)
 
-    mass = np.bincount(vertex.ravel(), (blend * say).ravel())
-    values = (
-        np.array([np.bincount(vertex.ravel(), (blend * say * each).ravel()) for each in occlusion]) / mass
-    )
+    def gathered(at_probes: Floats | float) -> Floats:
+        return np.bincount(vertex.ravel(), (blend * say * at_probes).ravel())
+
+    lightest = (gathered(occlusion[3]) / gathered(1))[vertex].max(axis=0)
+    say *= np.where(is_contact(occlusion[3], lightest / 2, quality.rays), BURIED_WEIGHT, 1)
+    mass = gathered(1)
+    values = np.array([gathered(channel) for channel in occlusion]) / mass
     missing = occlusion - (values[:, vertex] * blend).sum(axis=1)
     values += solve(vertex, blend * np.sqrt(say), missing * np.sqrt(say), SMOOTHING * mass, ROUNDS)
 

@@ -28,6 +28,10 @@ class Receiver:
     baked: BakedObject
     shift: Floats | float = 0.0
     """How far `part` was moved from its place in the scene, to be clear of the others in its map."""
+    highs: tuple[Part, ...] = ()
+    """The high-poly meshes that it is baked from, if any."""
+    cage: Floats | None = None
+    """(vertices, 3) in its own space, where the rays to `highs` start."""
 
 
 @dataclass(frozen=True, eq=False)

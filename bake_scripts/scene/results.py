@@ -1,6 +1,6 @@
 """Putting a bake's results into the open file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -50,6 +50,27 @@ def apply_report(report: BakeReport, pack: bool) -> None:
         retire({old: new for old, new in successors.items() if old})
         for name, image in images.items():
             image.name = f"{name}_dirao"
+
+
+def for_objects(baked: BakedMap, objects: Sequence[bpy.types.Object]) -> BakedMap:
+    """A map that was made without a scene, made ready for `apply_report`.
+
+    If it names no UV layer it gets the first object's active one, which Blender bakes on.
+    """
+    for obj in objects:
+        if obj.type != "MESH" or not obj.data.uv_layers:
+            raise DiraoError(f'"{obj.name}" has no UVs, so it cannot use the map. Choose another object.')
+        if obj.data.is_editmode:
+            raise DiraoError(f'"{obj.name}" cannot take the map in Edit Mode. Leave it, and try again.')
+    layer = baked.record.uv_layer or objects[0].data.uv_layers.active.name
+    for obj in objects:
+        if layer not in obj.data.uv_layers:
+            raise DiraoError(f'"{obj.name}" lacks the UV layer "{layer}" that the map is for.')
+    entries = tuple(
+        BakedObject(obj.name, obj.library.name if obj.library else "", fingerprint=fingerprint(obj, layer))
+        for obj in objects
+    )
+    return replace(baked, record=replace(baked.record, uv_layer=layer), objects=entries)
 
 
 def is_stale(obj: bpy.types.Object) -> bool:

@@ -26,21 +26,23 @@ BIAS = 3.0
 
 def read_bends(surface: Surface, receivers: Sequence[Receiver], device: Device) -> Ints | None:
     """(3, blocks, size * size) int16 in steps of BEND_STEP, or None if no material bends its normal."""
+    # A low mesh's normal map holds the detail of its high mesh, which would then count twice.
     mapped = [
-        index for index, each in enumerate(receivers) if any(map(may_bend_normals, each.mesh.materials))
+        index
+        for index, receiver in enumerate(receivers)
+        if not receiver.highs and any(map(may_bend_normals, receiver.mesh.materials))
     ]
     if not mapped:
         return None
     blocks = surface.blocks
     bends = np.zeros((3, len(blocks), blocks.size**2), np.int16)
-    block_parts = surface.block_parts()
     for index in mapped:
         triangles = slice(*np.searchsorted(surface.triangles.part, [index, index + 1]))
         charts, uvs = surface.charts.of_triangle[triangles], surface.uvs[triangles]
         shelves = shelve(uvs, charts - charts[0], surface.stacked is not None)
         shelved_uvs = uvs + shelves.offsets[charts - charts[0], None]
         image = _bake_bends(receivers[index], shelved_uvs, shelves, device)
-        first, last = np.searchsorted(block_parts, [index, index + 1])
+        first, last = np.searchsorted(surface.block_parts, [index, index + 1])
         _copy_to_blocks(image, shelves.offsets[blocks.chart[first:last] - charts[0]], surface, first, bends)
     return bends
 

@@ -1,0 +1,100 @@
+"""The Relief panel: a map from a height map, for terrain and tiling materials."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Operator, Panel
+
+from ..bake_scripts import background_calls
+from ..bake_scripts.options import Settings, option
+from ..bake_scripts.relief import file_name
+from ..bake_scripts.relief_settings import ReliefSettings, ReliefShape
+from ..bake_scripts.report import BakeReport
+from ..bake_scripts.worker import Worker
+from .images import as_file, use_map
+from .jobs import BackgroundOperator
+from .notices import Notice, findings
+from .panels import SidebarPanel
+from .properties import draw_settings, property_group, read_settings
+from .scene_settings import output_folder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources(Settings):
+    height_map: str = option("", "Height Map", "A gray image in which white is high", kind="image")
+    receiver: str = option(
+        "",
+        "Use On",
+        "The object that gets the new map in place of its own, for preview and export. Optional",
+        kind="object",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelRelief(ReliefShape, Sources):
+    """Everything that the Relief panel shows. Quality and format are the Bake panel's."""
+
+
+DIRAO_PG_relief = property_group(PanelRelief, "DIRAO_PG_relief")
+
+
+class DIRAO_OT_relief(BackgroundOperator, Operator):
+    """Bake the height map's own shadowing to a tangent-space map that tiles"""
+
+    bl_idname = "directional_ao.relief"
+    bl_label = "Bake Relief"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if not context.scene.directional_ao_relief.height_map:
+            cls.poll_message_set("Choose a height map")
+            return False
+        return super().poll(context)
+
+    def start(self, context: Context, worker: Worker) -> None:
+        chosen = context.scene.directional_ao_relief
+        shape = read_settings(chosen, ReliefShape).to_mapping()
+        rest = {
+            name: getattr(context.scene.directional_ao, name)
+            for name in ReliefSettings.options().keys() - shape
+        }
+        settings = ReliefSettings(**shape, **rest)
+        self._folder = output_folder(context.scene)
+        worker.start(
+            background_calls.relief,
+            source=str(as_file(chosen.height_map, worker.folder / "source")),
+            output=str(worker.folder / "maps" / file_name(Path(chosen.height_map.name), settings)),
+            settings=settings.to_mapping(),
+        )
+
+    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+        report = BakeReport.load(folder / "maps")
+        use_map(context, report.maps[0], context.scene.directional_ao_relief.receiver, self._folder)
+        return findings(f'Baked the image "{report.maps[0].name}_dirao"', report.notes, report.warnings)
+
+
+class DIRAO_PT_relief(SidebarPanel, Panel):
+    bl_label = "Relief"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 1
+
+    def draw(self, context: Context) -> None:
+        draw_settings(self.layout, context.scene.directional_ao_relief, PanelRelief)
+        self.layout.operator(DIRAO_OT_relief.bl_idname, icon="MOD_DISPLACE")
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    [DIRAO_PG_relief, DIRAO_OT_relief, DIRAO_PT_relief]
+)
+
+
+def register() -> None:
+    _register()
+    bpy.types.Scene.directional_ao_relief = bpy.props.PointerProperty(type=DIRAO_PG_relief)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.directional_ao_relief
+    _unregister()
