@@ -14,7 +14,7 @@ from ..bake_scripts.scene.results import apply_report
 from ..bake_scripts.settings import BakeSettings
 from ..bake_scripts.worker import Worker
 from . import preview
-from .images import deliver, load_passes
+from .images import delivered, load_passes
 from .jobs import BackgroundOperator, duration_text
 from .notices import Notice, counted, findings
 from .scene_settings import bake_settings, output_folder
@@ -58,10 +58,8 @@ class BakeOperator(SelectionOperator):
         )
 
     def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        report = BakeReport.load(folder / "maps")
-        if self._folder:
-            report = deliver(report, self._folder)
-        apply_report(report, pack=not self._folder)
+        with delivered(BakeReport.load(folder / "maps"), self._folder) as report:
+            apply_report(report, pack=not self._folder)
         for kind, image in load_passes(report, pack=not self._folder).items():
             setattr(context.scene.directional_ao_composite, kind, image)
         return self.baked(context, report)

@@ -82,8 +82,10 @@ class PathField(Field):
         return {self.name: props.StringProperty(default=self.option.default, **details)}
 
     def read(self, group: PropertyGroup) -> str:
-        text = getattr(group, self.name)
-        return text and str(absolute_path(text))
+        text = getattr(group, self.name).strip().strip('"')  # Windows copies a path in quotes
+        rooted = text.startswith(("//", "~")) or Path(text).anchor
+        # Blender's working folder is nowhere that an artist means, so "maps" lies beside the file.
+        return text and str(absolute_path(text if rooted else f"//{text}"))
 
 
 class DataBlockField(Field):
@@ -103,7 +105,8 @@ class DataBlockField(Field):
 
 class ImageField(DataBlockField):
     def draw(self, layout: UILayout, group: PropertyGroup) -> None:
-        layout.template_ID(group, self.name, open="image.open", text=self.option.label)
+        layout.label(text=self.option.label)  # above: beside it, no room is left for the image's name
+        layout.template_ID(group, self.name, open="image.open")
 
 
 class UVField(Field):

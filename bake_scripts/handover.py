@@ -29,7 +29,7 @@ def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
     try:
         for image in _painted_images():
             # Writing such tiles anywhere makes Blender forget how to regenerate them; packing loses nothing.
-            if image.source == "TILED" and any(tile.is_generated_tile for tile in image.tiles):
+            if image.source == "TILED" and _has_generated_tiles(image):
                 image.pack()
         _save_copy(copy.with_name(f"{copy.name}.blend"))
         paint = {
@@ -70,6 +70,13 @@ def pixels_of(image: bpy.types.Image) -> np.ndarray:
 
 def _painted_images() -> list[bpy.types.Image]:
     return [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
+
+
+def _has_generated_tiles(image: bpy.types.Image) -> bool:
+    pattern = bpy.path.abspath(image.filepath)
+    packed = {each.tile_number for each in image.packed_files}
+    numbers = {tile.number for tile in image.tiles} - packed
+    return not all(Path(pattern.replace("<UDIM>", str(number))).is_file() for number in numbers)
 
 
 def _save_copy(path: Path) -> None:

@@ -21,8 +21,13 @@ def texture_of(obj):
 
 
 def state_of(image):
-    tiles = [tile.is_generated_tile for tile in image.tiles]
-    return image.filepath, image.source, image.colorspace_settings.name, tiles, list(image.pixels)
+    return (
+        image.filepath,
+        image.source,
+        image.colorspace_settings.name,
+        len(image.packed_files),
+        list(image.pixels),
+    )
 
 
 def rendered_heights(obj):
@@ -37,6 +42,7 @@ def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
         image.save(filepath=str(tmp_path / "old.1001.png"))
         image = bpy.data.images.load(str(tmp_path / "old.1001.png"))
         image.source = "TILED" if "tiled" in kind else "FILE"
+        image.filepath = str(tmp_path / ("old.<UDIM>.png" if "tiled" in kind else "old.1001.png"))
     paint = np.float32(np.random.default_rng(0).integers(0, 256, (4, 8, 4)) / 255)
     image.pixels.foreach_set(paint.ravel())
     before = state_of(image)

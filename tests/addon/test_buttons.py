@@ -7,10 +7,12 @@ from directional_ao.addon.jobs import status_text
 from directional_ao.addon.scene_settings import bake_settings
 from directional_ao.addon.selection import selected_targets
 from directional_ao.bake_scripts.batch.jobfile import load_job
+from directional_ao.bake_scripts.errors import DiraoError
 from directional_ao.bake_scripts.handover import pixels_of
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.worker import Worker
 from support.scenes import add_box, add_quad
 
 
@@ -106,6 +108,18 @@ def test_a_failed_bake_says_why_and_frees_the_button(addon, floor):
     with pytest.raises(RuntimeError, match='"Floor" has NaN'):
         bpy.ops.directional_ao.bake()
     assert addon.notices.current[0].kind == "error" and bpy.ops.directional_ao.bake.poll()
+
+
+def test_a_mesh_edited_during_the_bake_keeps_its_old_files(addon, floor, scene, tmp_path):
+    (tmp_path / "Floor_dirao.png").write_text("the earlier map")
+    scene.directional_ao.folder, scene.directional_ao.keep_passes = str(tmp_path), True
+    operator = addon.bake.BakeOperator()
+    with Worker() as worker:
+        operator.start(bpy.context, worker)
+        floor.data.vertices[0].co.z = 1
+        with pytest.raises(DiraoError, match='"Floor" has changed'):
+            operator.finish(bpy.context, worker.wait(), worker.folder)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["the earlier map"]
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_bake(floor, scene, tmp_path):

@@ -90,8 +90,9 @@ def test_the_occluder_collection_may_be_renamed(addon, scene):
     assert bake_settings(scene).collection == "Room"
 
 
-def test_a_relative_folder_needs_a_saved_file(addon, scene, tmp_path):
-    scene.directional_ao.folder = "//maps"
+@pytest.mark.parametrize("typed", ["//maps", "maps", "./maps/", ' "//maps" '])
+def test_a_relative_folder_needs_a_saved_file(addon, scene, tmp_path, typed):
+    scene.directional_ao.folder = typed
     with pytest.raises(DiraoError, match="not saved"):
         output_folder(scene)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
