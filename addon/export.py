@@ -17,6 +17,7 @@ from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakeReport
 from ..bake_scripts.scene.stored import PROPERTY
 from ..bake_scripts.worker import Worker
+from . import jobs
 from .bake import BakeOperator
 from .notices import Notice, counted, findings
 from .panels import SidebarPanel
@@ -34,7 +35,7 @@ class Destination(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PanelExport(Destination, ExportSettings):
+class PanelExport(ExportSettings, Destination):
     """Everything that the Export panel shows."""
 
 
@@ -70,17 +71,16 @@ class DIRAO_OT_export(BakeOperator, Operator):
         if destination.package and settings.to == "unity":
             path /= safe_name(settings.name) + PACKAGE_SUFFIX
         path = exporting.check_destination(objects, settings, path)
-        self._bakes = bool(exporting.unbaked(objects))
-        self._folder = output_folder(context.scene) if self._bakes else None
+        self._folder = output_folder(context.scene)
         worker.start(
             background.bake_and_export,
             **exporting.export_request(objects, settings, path, worker.folder),
-            bake_settings=self.settings(context).to_mapping() if self._bakes else None,
+            bake_settings=self.settings(context).to_mapping(),
             folder=str(worker.folder / "maps"),
         )
 
     def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        baked = super().finish(context, result, folder) if self._bakes else []
+        baked = super().finish(context, result, folder) if result["baked"] else []
         if "error" in result:
             self.report({"ERROR"}, result["error"])
             return [Notice("error", result["error"]), *baked]
@@ -98,6 +98,9 @@ class DIRAO_PT_export(SidebarPanel, Panel):
     def draw(self, context: Context) -> None:
         chosen = context.scene.directional_ao_export
         draw_settings(self.layout, chosen, PanelExport, inactive=without_effect(chosen))
+        if jobs.running and jobs.running.title == DIRAO_OT_export.bl_label:
+            jobs.draw_progress(self.layout)
+            return
         row = self.layout.row()
         row.scale_y = 1.5
         bakes = any(PROPERTY not in obj for obj in selected_targets(context))

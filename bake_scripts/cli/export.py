@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_destination,
         export_and_discard,
         export_in_worker,
-        unbaked,
+        to_bake,
     )
     from ..scene.opening import choose_objects, open_model
 
@@ -72,13 +72,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)
     path = check_destination(objects, settings, arguments.output)
-    to_bake = objects if arguments.rebake else unbaked(objects)
-    if given and not to_bake:
+    missing = to_bake(objects, bake_settings, arguments.rebake)
+    if given and not missing:
         report.notes.append(
             "The stored bake was used, so the bake's options did nothing. --rebake applies them."
         )
     with progress_bar() as progress:
-        progress = bake_first(to_bake, bake_settings, report, progress)
+        progress = bake_first(missing, bake_settings, report, progress)
         # A file that was open before we came may be saved after us.
         (export_and_discard if arguments.input else export_in_worker)(
             objects, settings, path, report, progress

@@ -1,6 +1,6 @@
 """Exporting, from the open file to the engine's files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,10 @@ from ..errors import DiraoError, SettingsError
 from ..files import require_writable, safe_name
 from ..handover import Handover, hand_over, taken_over
 from ..progress import Progress, portion, silent
+from ..scene.pairs import find_pairs, without_sources
 from ..scene.results import is_stale
+from ..scene.scratch import Scratch
+from ..scene.snapshot import take_snapshots
 from ..scene.stored import stored_maps
 from ..settings import BakeSettings
 from ..worker import Worker
@@ -27,17 +30,21 @@ SINGLE_FILES = {"unity": PACKAGE_SUFFIX, "gltf": ".glb"}
 
 
 def export(
-    objects: Sequence[bpy.types.Object],
+    objects: Iterable[bpy.types.Object],
     settings: ExportSettings | None,
     path: Path | str,
     bake_settings: BakeSettings | None = None,
     progress: Progress = silent,
 ) -> ExportReport:
     """Write the objects for an engine. Those with no map are baked first; nothing else changes."""
-    settings = settings or ExportSettings()
+    objects, settings, bake_settings = (
+        list(objects),
+        settings or ExportSettings(),
+        bake_settings or BakeSettings(),
+    )
     path = check_destination(objects, settings, Path(path))
     report = ExportReport()
-    progress = bake_first(unbaked(objects), bake_settings, report, progress)
+    progress = bake_first(to_bake(objects, bake_settings), bake_settings, report, progress)
     export_in_worker(objects, settings, path, report, progress)
     return report
 
@@ -70,13 +77,23 @@ def check_destination(objects: Sequence[bpy.types.Object], settings: ExportSetti
     return path
 
 
-def unbaked(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
-    return [obj for obj in objects if not stored_maps(obj)]
+def to_bake(
+    objects: Sequence[bpy.types.Object], settings: BakeSettings, again: bool = False
+) -> list[bpy.types.Object]:
+    """What a bake must be given before the objects can be exported; empty if they need none."""
+    missing = [obj for obj in objects if again or not stored_maps(obj)]
+    if not missing:
+        return []
+    receivers = without_sources(objects, find_pairs(objects, settings))
+    with Scratch() as scratch:
+        snapshots = take_snapshots([obj for obj in missing if obj in receivers], scratch)
+        missing = [obj for obj, snapshot in snapshots.items() if snapshot.shown]
+    return list(objects) if missing and settings.pairing == "selection" else missing
 
 
 def bake_first(
     objects: Sequence[bpy.types.Object],
-    settings: BakeSettings | None,
+    settings: BakeSettings,
     report: ExportReport,
     progress: Progress,
 ) -> Progress:
@@ -125,14 +142,13 @@ def export_and_discard(
     report: ExportReport,
     progress: Progress = silent,
 ) -> None:
-    """Export baked objects, rebuilding the open file to do so. It must not be saved afterwards."""
+    """Export the objects that have maps. This rebuilds the open file, which must not be saved afterwards."""
+    name, objects = safe_name(model_name(objects, settings)), [obj for obj in objects if stored_maps(obj)]
     report.warnings += [
         f'"{obj.name}" has changed since it was baked, so its map may not fit. Bake it again.'
         for obj in objects
         if is_stale(obj)
     ]
     progress(0, "Reading the model")
-    EXPORTERS[settings.to](
-        objects, safe_name(model_name(objects, settings)), settings, path, report, progress
-    )
+    EXPORTERS[settings.to](objects, name, settings, path, report, progress)
     report.warnings[:] = dict.fromkeys(report.warnings)

@@ -19,6 +19,7 @@ from .meshes import add_box_layer, engine_mesh, render_layer
 from .model import Finish, Model, Piece, Sheet
 
 MAP_CHANNELS = 2
+NO_FACES = "There is nothing to export: none of the objects has faces."
 
 
 def read_model(
@@ -46,6 +47,8 @@ def read_model(
 def _read_pieces(
     objects: Sequence[bpy.types.Object], textures_only: bool, warnings: list[str]
 ) -> list[Piece]:
+    if not objects:
+        raise DiraoError(NO_FACES)
     maps = {obj: _chosen_maps(obj, textures_only) for obj in objects}
     holders = {obj: next((each.baked_copy for each in maps[obj] if each.baked_copy), obj) for obj in objects}
     scratch = Scratch()
@@ -62,7 +65,7 @@ def _read_pieces(
             _require_baked_layers(pieces[-1])
             warnings += _left_out(obj.name, rest[holder])
     if not pieces:
-        raise DiraoError("There is nothing to export: none of the objects has faces.")
+        raise DiraoError(NO_FACES)
     return pieces
 
 

@@ -7,8 +7,9 @@ import directional_ao
 import pytest
 from directional_ao import BakeSettings, DiraoError, ExportSettings
 from directional_ao.bake_scripts.cli.main import main
+from directional_ao.bake_scripts.export.exporting import to_bake
 from directional_ao.bake_scripts.scene.stored import stored_maps
-from support.exports import add_material, add_rig, add_valley, store_map
+from support.exports import add_material, add_rig, add_valley, export_here, store_map
 from support.scenes import add_quad
 from support.unity import import_model
 
@@ -47,6 +48,13 @@ def test_the_command_bakes_what_has_no_map(scene, tmp_path, capfd):
     renderers, materials = import_model(tmp_path / "out/props/props.fbx", tmp_path)
     assert [renderers[name].shade(materials)[1][0] for name in ("New", "Old")] == pytest.approx([1, 0.6])
     assert source.read_bytes() == saved
+
+
+def test_high_poly_meshes_and_bare_curves_are_neither_baked_nor_exported(scene, tmp_path):
+    bpy.ops.curve.primitive_bezier_circle_add()
+    objects = [bpy.context.object, store_map(add_quad("Sign_low")), add_quad("Sign_high")]
+    assert not to_bake(objects, BakeSettings())
+    assert list(import_model(export_here(objects, tmp_path).model, tmp_path)[0]) == ["Sign_low"]
 
 
 def test_impossible_requests_are_refused_before_any_work(scene, tmp_path):

@@ -68,6 +68,12 @@ def test_models_of_one_name_in_two_folders_stay_apart(project):
     assert len(list(project.rglob("*.fbx"))) == 2 and len(list(project.rglob("*.shader"))) == 1
 
 
+def test_another_model_of_the_same_name_is_not_replaced(project):
+    export(project, name="Props")
+    with pytest.raises(DiraoError, match="holds other objects"):
+        export(project, name="Props", object_name="Barrel")
+
+
 def test_exporting_again_keeps_the_artists_import_settings(project):
     model = export(project).model
     texture = project / "Assets/Crate/Textures/Crate_dirao.png"

@@ -3,7 +3,7 @@
 import json
 import re
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..delivery import digest
 
 MIN_SIZE_LIMIT, MAX_SIZE_LIMIT = 32, 16384
+MEMBER, MEMBERS_KEPT = "obj", 16
 
 _SOURCES = Path(__file__).parents[3] / "shaders"
 
@@ -43,11 +44,13 @@ class Asset:
     """Words that the .meta file remembers, so that the next export can tell what has changed."""
     update: Callable[[str, list[str]], str] = _unchanged
     """Brings a .meta file, written under other terms, up to date without losing the artist's settings."""
+    members: frozenset[str] = frozenset()
+    """Marks of a model's objects. A model that has none of the last one's is another model."""
 
     @property
     def stamp(self) -> str:
         """For the importer's userData, which Unity keeps when it rewrites a .meta file."""
-        return " ".join(["dirao1", digest(self.content), *self.terms])
+        return " ".join(["dirao1", digest(self.content), *self.terms, *sorted(self.members)[:MEMBERS_KEPT]])
 
     @property
     def meta(self) -> str:
@@ -125,7 +128,7 @@ TextureImporter:
     return Asset(place, content, importer, terms, update)
 
 
-def model_asset(place: Place, content: bytes, materials: Mapping[str, str]) -> Asset:
+def model_asset(place: Place, content: bytes, materials: Mapping[str, str], objects: Iterable[str]) -> Asset:
     """`materials` has the GUID for each material name in the FBX."""
     remaps = {
         guid[:8]: f"""\
@@ -170,4 +173,5 @@ ModelImporter:
         heading = r"(?m)^  externalObjects:( \{\})?\n"
         return re.sub(heading, lambda _: f"  externalObjects:\n{added}", meta) if added else meta
 
-    return Asset(place, content, importer, tuple(remaps), update)
+    members = frozenset(MEMBER + digest(name.encode())[:6] for name in objects)
+    return Asset(place, content, importer, tuple(remaps), update, members)

@@ -57,7 +57,8 @@ def export_unity(
     remaps = {material: asset.place.guid for material, asset in materials.items()}
     # The model comes last, so that an open Editor finds all that it refers to.
     assets = [*([] if hdrp else shader_assets()), *textures.assets.values(), *materials.values()]
-    assets.append(model_asset(place, fbx_bytes(model, settings.animations), remaps))
+    members = [piece.name for piece in model.pieces]
+    assets.append(model_asset(place, fbx_bytes(model, settings.animations), remaps, members))
 
     if project:
         report.files = project.install(assets, settings.overwrite, report)

@@ -33,7 +33,7 @@ def lit_material(finish: Finish, look: Look, map_guid: str, textures: Textures) 
         material.textures["_DirectionalAO"] = Slot(map_guid)
     if mask := _mask(look, finish.texture_tile, textures):
         material.textures["_MaskMap"] = mask
-    brightest = max(look.emission.factor.max(), 1)
+    brightest = max(float(look.emission.factor.max()), 1.0)
     material.emits = bool(look.emission.factor.any())
     material.colors = {
         "_Color": srgba(look.color.factor, look.alpha.value),
@@ -79,11 +79,11 @@ def _color(color: Input, alpha: Input, tile: int, textures: Textures) -> Slot | 
 
     def make() -> Picture:
         # Our shader reads alpha only where the material is transparent.
-        own_alpha = not alpha.texture or (alpha_image == image and alpha.texture.channel == 3)
+        own_alpha = alpha_image == image and alpha.texture.channel == 3 if alpha.texture else alpha.value == 1
         original = image and own_alpha and is_srgb(image) and original_file(image)
         return original or png(stack(textures.colors(color, tile), textures.values(alpha, tile)))
 
-    return _slot([color, alpha], "", "color", make, tile, textures)
+    return _slot([color, alpha], "", "color", make, tile, textures, alpha.value == 1)
 
 
 def _normal(normal: Input, tile: int, textures: Textures) -> Slot | None:
@@ -110,7 +110,7 @@ def _slot(
     textures: Textures,
     factor: float = 1.0,
 ) -> Slot | None:
-    """None if no input has a texture. `factor` is any number that `make` puts into the pixels."""
+    """None if no input has a texture. `factor` is any other number that `make` depends on."""
     texture = next((each.texture for each in inputs if textures.image(each.texture, tile)), None)
     if texture is None:
         return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ..delivery import ExportReport, digest, read_existing, reason_to_spare, refuse, write_if_changed
-from .assets import ROOT, Asset, Place
+from .assets import MEMBER, ROOT, Asset, Place
 
 HDRP_PACKAGE = b'"com.unity.render-pipelines.high-definition"'
 
@@ -91,11 +91,13 @@ class _Installed:
         words = user_data[1].split() if user_data else []
         self.stamp = words[1:] if words[:1] == ["dirao1"] and f"guid: {asset.place.guid}" in self.meta else []
         """The digest of what the last export wrote, then its terms. Empty if the asset is not ours."""
+        members = {word for word in self.stamp if word.startswith(MEMBER)}
+        self.is_another_model = bool(content and members) and members.isdisjoint(asset.members)
 
     def is_someone_elses(self) -> bool:
         if not self.stamp:
             return self.digest is not None and (bool(self.meta) or self.digest != digest(self.asset.content))
-        return self.digest not in (None, self.stamp[0], digest(self.asset.content))
+        return self.is_another_model or self.digest not in (None, self.stamp[0], digest(self.asset.content))
 
     def can_stay(self) -> bool:
         """Whether the artist's version works with the rest of the new export."""
@@ -104,6 +106,8 @@ class _Installed:
         return self.stamp[:1] == [digest(self.asset.content)]
 
     def reason(self) -> str:
+        if self.is_another_model:
+            return "holds other objects"
         if self.path.suffix == ".mat" and self.stamp:
             return "was edited, and as it is would misread the new map"
         return reason_to_spare(bool(self.stamp))
