@@ -17,7 +17,7 @@ SCENE = f"""
     bpy.context.view_layer.objects.active = bpy.data.objects["LeatherParts_low"]
     bpy.context.scene.directional_ao.size_menu = "1024"
     bpy.context.scene.directional_ao_preview.materials = False
-    bpy.context.preferences.system.viewport_aa = "FXAA"
+    bpy.context.preferences.system.viewport_aa = "8"
     bpy.context.space_data.overlay.show_overlays = False
     bpy.context.space_data.show_region_toolbar = bpy.context.space_data.show_gizmo = False
     camera = bpy.context.region_data
