@@ -98,8 +98,8 @@ def read_cage(pair: Pair, low: Part, snapshots: Mapping[bpy.types.Object, Snapsh
     positions = read_positions(shown[0].mesh) if shown else np.empty((0, 3))
     if len(positions) != len(low.positions):
         raise DiraoError(
-            f'The cage "{pair.cage.name}" has {len(positions):,} vertices with its modifiers, but "{low.name}" '
-            f"has {len(low.positions):,}. Make the cage from a copy of the low-poly mesh."
+            f'The cage "{pair.cage.name}" has {len(positions):,} vertices with its modifiers, but '
+            f'"{low.name}" has {len(low.positions):,}. Make the cage from a copy of the low-poly mesh.'
         )
     return transform_points(positions, np.linalg.pinv(low.matrix) @ shown[0].matrices[0])
 

@@ -70,7 +70,7 @@ def test_progress_only_rises_and_ends_at_one(scene, tmp_path):
 
 
 def test_a_missing_gpu_is_named_and_the_preferences_stay(scene):
-    with pytest.raises(directional_ao.DiraoError, match="no (metal|optix) device"):
+    with pytest.raises(directional_ao.DiraoError, match=r"no (metal|optix) device"):
         for device in ("metal", "optix"):  # no machine has both
             bake_map(add_quad("Floor"), device=device)
     assert bpy.context.preferences.addons["cycles"].preferences.compute_device_type == "NONE"

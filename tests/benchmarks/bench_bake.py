@@ -1,0 +1,143 @@
+"""The whole `dirao bake` process against the hand-made recipe: bench_bake.py [SECTION...]
+
+The recipe is slow, so all sections together take about 40 minutes on two cores.
+"""
+
+import json
+import platform
+import statistics
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measuring import MODELS, ROOT, bake, row, script, table
+
+CHAIR = "monobloc_chair/plastic_monobloc_chair_01_1k.gltf"
+HELMET = "flight_helmet/FlightHelmet.gltf"
+SUBJECTS = {  # model, object, and the UV layer; with none, one is generated
+    "chair": (CHAIR, "plastic_monobloc_chair_01", "UVMap"),
+    "helmet leather": (HELMET, "LeatherParts_low", "UVMap"),
+    "helmet metal": (HELMET, "MetalParts_low", "UVMap"),
+    "ship hull": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_hull", ""),
+    "ship rigging": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_rigging", ""),
+    "fox": ("fox/Fox.glb", "fox", "UVMap"),
+    "knight's body": ("knight/Knight.glb", "Knight_Body", ""),
+}
+COMPARABLE = ["--uv", "UVMap", "--distance", "none", "--space", "object", "--axes", "blender"]
+
+
+def subject(folder, label):
+    model, name, uv = SUBJECTS[label]
+    path = folder / f"{name}.blend"
+    if not path.exists():
+        script("subjects.py", "plain", path, MODELS / model, name, uv)
+    return path, name
+
+
+def bake_subject(folder, label, *flags):
+    path, name = subject(folder, label)
+    run, (baked,) = bake(path, folder / "-".join(["out", *flags]), "--object", name, *COMPARABLE, *flags)
+    return run, baked
+
+
+def recipe(folder, label, method, size=2048):
+    output = folder / f"{method}.png"
+    return script("recipe.py", method, *subject(folder, label), size, output).result["seconds"], str(output)
+
+
+def errors(folder, label, *maps):
+    return script("reference.py", *subject(folder, label), *maps).result.values()
+
+
+def recipes(folder):
+    table("2048 px", "Ours", "Recipe", "Ratio", "AO node", "Ratio", "AO rms", "AO p99", "Angle rms")
+    ratios = []
+    for label in SUBJECTS:
+        (slow, slow_map), (node, _) = recipe(folder, label, "skies"), recipe(folder, label, "ao-node")
+        run, baked = bake_subject(folder, label)
+        ours, theirs = errors(folder, label, baked["path"], slow_map)
+        ratios.append(slow / run.seconds)
+        row(
+            label,
+            f"{run.seconds:.1f} s",
+            *(text for other in (slow, node) for text in (f"{other:.0f} s", f"{other / run.seconds:.1f}x")),
+            *(f"{ours[key]:{form}} ({theirs[key]:{form}})" for key, form in (("rms", ".4f"), ("p99", ".3f"))),
+            f"{ours['angle']:.2f}° ({theirs['angle']:.2f}°)",
+        )
+    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}x. The recipe's errors are in brackets.")
+
+
+def materials(folder):
+    table("2048 px, from the model's own file", "With normal maps and cutouts", "Without", "Ratio")
+    cases = {label: SUBJECTS[label][:2] for label in ("chair", "helmet leather", "ship hull")}
+    for label, (model, name) in {**cases, "tree": ("tree/scene.gltf", "")}.items():
+        flags = ["--object", name] if name else []
+        full, bare = (
+            bake(MODELS / model, folder, *flags, *more)[0].seconds
+            for more in ([], ["--no-normal-maps", "--no-cutouts"])
+        )
+        row(label, f"{full:.1f} s", f"{bare:.1f} s", f"{full / bare:.2f}")
+
+
+def sizes(folder):
+    kept = ROOT / "build" / f"recipe-4096-{platform.node()}.json"  # it takes ten minutes, so once a machine
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(json.dumps(recipe(folder, "chair", "skies", 4096)[0]))
+    table("Object", "Size", "Time", "Peak memory", "Against the recipe")
+    for label in ("chair", "helmet leather"):
+        for size in (512, 2048, 4096, 8192):
+            run = bake_subject(folder, label, "--size", str(size))[0]
+            slow = json.loads(kept.read_text())
+            ratio = f"{slow / run.seconds:.0f}x ({slow:.0f} s)" if (label, size) == ("chair", 4096) else ""
+            row(label, size, f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB", ratio)
+
+
+def qualities(folder):
+    table("Object", "Quality", "Time", "Rays", "Of standard", "AO rms", "Away from contact edges")
+    for label in ("chair", "helmet leather"):
+        runs = {
+            name: bake_subject(folder, label, "--quality", name) for name in ("draft", "standard", "final")
+        }
+        found = errors(folder, label, *(baked["path"] for _, baked in runs.values()))
+        for (name, (run, baked)), error in zip(runs.items(), found, strict=True):
+            rays = f"{baked['rays'] / 1e6:.1f} M", f"{baked['rays'] / runs['standard'][1]['rays']:.2f}"
+            row(label, name, f"{run.seconds:.1f} s", *rays, f"{error['rms']:.4f}", f"{error['calm_rms']:.4f}")
+
+
+def scaling(folder):
+    table("Scene, into one 2048 px map", "Time", "Peak memory")
+    for label, recipe_words in {
+        "20 objects": ("heap", 20),
+        "200 objects": ("heap", 200),
+        "the 200 joined into one": ("heap", 200, "joined"),
+        "2,000 objects": ("heap", 2000),
+        "20,000 triangles": ("sculpt", 20_000),
+        "200,000 triangles": ("sculpt", 200_000),
+        "2,000,000 triangles": ("sculpt", 2_000_000),
+    }.items():
+        script("subjects.py", recipe_words[0], folder / "scene.blend", *recipe_words[1:])
+        run = bake(folder / "scene.blend", folder, "--texture-set", "atlas")[0]
+        row(label, f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB")
+
+
+def high_to_low(folder):
+    path = folder / "pair.blend"
+    script("subjects.py", "sculpt_pair", path, 2_000_000, 5000)
+    run = bake(path, folder)[0]
+    slow = script("recipe.py", "skies", path, "Ring_low", 2048, folder / "slow.png", "Ring_high")
+    table("2 million triangles onto 5,000, 2048 px", "Time", "Peak memory", "Ratio")
+    row("dirao bake", f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB", "")
+    seconds = slow.result["seconds"]
+    row("Selected to Active", f"{seconds:.0f} s", f"{slow.gigabytes:.2f} GB", f"{seconds / run.seconds:.1f}x")
+
+
+SECTIONS = {each.__name__: each for each in (recipes, materials, sizes, qualities, scaling, high_to_low)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SECTIONS:
+        if not MODELS.is_dir() and name not in ("scaling", "high_to_low"):
+            print(f"Skipping {name}: the real models are not in {MODELS}.")
+            continue
+        with TemporaryDirectory() as temporary:
+            SECTIONS[name](Path(temporary))

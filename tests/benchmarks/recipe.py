@@ -1,0 +1,82 @@
+"""The baselines, in Blender alone: recipe.py skies|ao-node FILE.blend OBJECT SIZE OUT.png [HIGH_OBJECT]
+
+`skies` is the hand-made recipe at its fastest: three bakes of every texel, with world sampling off.
+Prints its seconds, which leave out starting Blender and opening the file.
+"""
+
+import json
+import sys
+import time
+
+import bpy
+import numpy as np
+
+SAMPLES = 64
+
+
+def new_tree(block):
+    if bpy.app.version < (5, 0):
+        block.use_nodes = True
+    return block.node_tree
+
+
+def main(method, path, name, size, output, high=""):
+    bpy.ops.wm.open_mainfile(filepath=path)
+    started, size = time.perf_counter(), int(size)
+    scene, target = bpy.context.scene, bpy.data.objects[name]
+    scene.render.engine, scene.world = "CYCLES", bpy.data.worlds.new("Sky")
+    scene.world.cycles.sampling_method, scene.world.light_settings.distance = "NONE", 1e6
+    scene.cycles.samples, scene.cycles.max_bounces = SAMPLES, 0
+    scene.cycles.use_adaptive_sampling = scene.cycles.use_denoising = False
+    bpy.context.view_layer.objects.active = target
+    material = bpy.data.materials.new("White")
+    for obj in scene.objects:
+        obj.select_set(obj.name in (name, high))
+        if obj.select_get():
+            obj.data.materials.append(material)
+
+    tree = new_tree(material)
+    canvas = tree.nodes.active = tree.nodes.new("ShaderNodeTexImage")
+    canvas.image = bpy.data.images.new("Pass", size, size, float_buffer=True, is_data=True)
+
+    def shade(kind, output=0):
+        node = tree.nodes.new(kind)
+        tree.links.new(node.outputs[output], tree.nodes["Material Output"].inputs["Surface"])
+        tree.nodes.active = canvas
+        return node
+
+    def bake(kind, **options):
+        projection = {"use_selected_to_active": True, "cage_extrusion": 0.08} if high else {}
+        bpy.ops.object.bake(type=kind, margin=8, margin_type="EXTEND", **projection, **options)
+        pixels = np.empty((size, size, 4), np.float32)
+        canvas.image.pixels.foreach_get(pixels.ravel())
+        return pixels
+
+    def under_sky(sign):
+        sky = new_tree(scene.world)
+        flip, clamp = sky.nodes.new("ShaderNodeVectorMath"), sky.nodes.new("ShaderNodeVectorMath")
+        flip.operation, flip.inputs[1].default_value, clamp.operation = "MULTIPLY", (sign,) * 3, "MAXIMUM"
+        chain = sky.nodes.new("ShaderNodeTexCoord"), flip, clamp, sky.nodes["Background"]
+        for source, sink in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+            sky.links.new(source.outputs[0], sink.inputs[0])
+        return bake("DIFFUSE", pass_filter={"DIRECT"})[..., :3]
+
+    if method == "ao-node":
+        node = shade("ShaderNodeAmbientOcclusion", "AO")
+        node.samples, node.inputs["Distance"].default_value, scene.cycles.samples = SAMPLES, 1e6, 1
+        material.cycles.emission_sampling = "NONE"
+        result = bake("EMIT")[..., [0, 0, 0, 0]]
+    else:
+        shade("ShaderNodeBsdfDiffuse")
+        moment = under_sky(1) - under_sky(-1)
+        bent = moment / np.linalg.norm(moment, axis=2, keepdims=True).clip(1e-12)
+        result = np.dstack([bent / 2 + 0.5, bake("AO")[..., 0]])
+    image = bpy.data.images.new("Map", size, size, alpha=True, is_data=True)
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.pixels.foreach_set(result.ravel())
+    image.save(filepath=output)
+    print(json.dumps({"seconds": time.perf_counter() - started}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
