@@ -11,7 +11,7 @@ from ...bake_scripts.particles.blender.results import has_shaded_instances, resu
 from ...bake_scripts.particles.blender.spheres import Spheres
 from ...bake_scripts.preview.camera import View
 from ..preview.lights import scene_lighting
-from ..preview.viewport import _current_view, is_drawn_in
+from ..preview.viewport import current_view, is_drawn_in
 
 _spheres: dict[int, Spheres | None] = {}
 """By the object's session_uid; None for an object with no shaded particles."""
@@ -40,7 +40,7 @@ def _draw() -> None:
         release()
     elif is_drawn_in(context.space_data):
         with suppress(DiraoError):  # the preview's panel says what is wrong with the lighting
-            draw_particles(context, _current_view(context))
+            draw_particles(context, current_view(context))
 
 
 @bpy.app.handlers.persistent

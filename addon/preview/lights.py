@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Scene
 
+from ...bake_scripts.errors import DiraoError
 from ...bake_scripts.preview.lighting import Lighting
 from ...bake_scripts.preview.settings import PreviewSettings
 from ...bake_scripts.preview.sky import read_sky, uses_world
@@ -14,16 +15,26 @@ WORLD_DELAY = 0.2
 
 _worlds: dict[int, np.ndarray] = {}
 _changed_worlds: set[int] = set()
-_lit: dict[int, tuple[PreviewSettings, Lighting]] = {}
+_lit: dict[int, tuple[PreviewSettings, Lighting] | str] = {}
 
 
 def scene_lighting(scene: Scene) -> tuple[PreviewSettings, Lighting]:
     """For use while drawing. Raises DiraoError for a file or a lamp that is wrong."""
     if scene.session_uid not in _lit:
+        _lit[scene.session_uid] = _light(scene)
+    if isinstance(lit := _lit[scene.session_uid], str):
+        raise DiraoError(lit)
+    return lit
+
+
+def _light(scene: Scene) -> tuple[PreviewSettings, Lighting] | str:
+    """An error is kept too, or a damaged file would be read again for every frame."""
+    try:
         settings = preview_settings(scene)
         sky = _world_sky(scene) if uses_world(settings) and scene.world else read_sky(settings, None)
-        _lit[scene.session_uid] = settings, Lighting(settings, sky)
-    return _lit[scene.session_uid]
+        return settings, Lighting(settings, sky)
+    except DiraoError as error:
+        return str(error)
 
 
 def note(depsgraph: Depsgraph) -> None:

@@ -47,12 +47,22 @@ FIELDS: list[Field] = [
 ]
 
 
+def _on_change(group: PropertyGroup, context: bpy.types.Context) -> None:
+    """Blender tells the draw handler of a click, but not of a script's change."""
+    group.id_data.update_tag()
+
+
+_PROPERTIES = {
+    "enabled": props.BoolProperty(
+        name="Preview", description="Light the meshes in the viewport as a game would", options=set()
+    ),
+    **{name: made for field in FIELDS for name, made in field.properties().items()},
+}
+
+
 class DIRAO_PG_preview(PropertyGroup):
     __annotations__ = {
-        "enabled": props.BoolProperty(
-            name="Preview", description="Light the meshes in the viewport as a game would", options=set()
-        ),
-        **{name: made for field in FIELDS for name, made in field.properties().items()},
+        name: made.function(**made.keywords, update=_on_change) for name, made in _PROPERTIES.items()
     }
 
 

@@ -17,7 +17,6 @@ from ...bake_scripts.preview.lighting import Lighting
 from ...bake_scripts.preview.live import Group, Live
 from ...bake_scripts.preview.meshes import draw_models
 from ...bake_scripts.preview.outlines import erase
-from ...bake_scripts.preview.settings import PreviewSettings
 from ...bake_scripts.settings import BakeSettings
 from ..notices import redraw_sidebars
 from ..scene_settings import bake_settings
@@ -30,6 +29,8 @@ LIVE_SECONDS = 0.012
 """Of each frame."""
 MOST_LIVE_VIEWS = 4
 DEPTH_PULL = 1.0
+SOLID_DEPTH_PULL = 0.05
+"""Solid shading's depth has no jitter to outdo, and a whole pixel's pull lets hidden steep faces through."""
 EDIT_OPACITY = 0.6
 """Lets Edit Mode's edges and selection show through."""
 
@@ -65,7 +66,7 @@ def _draw() -> None:
         return
     error = ""
     try:
-        draw_scene(context, _current_view(context))
+        draw_scene(context, current_view(context))
     except DiraoError as problem:
         error = str(problem)
     if error != kept.error:
@@ -73,7 +74,7 @@ def _draw() -> None:
         bpy.app.timers.register(redraw_sidebars)
 
 
-def _current_view(context: Context) -> View:
+def current_view(context: Context) -> View:
     region = context.region_data
     camera = region.view_matrix.inverted()
     eye = camera.col[3 if region.is_perspective else 2]
@@ -88,16 +89,17 @@ def draw_scene(context: Context, view: View) -> None:
     if stage.outdated:
         stage.sync(layer.depsgraph)  # not evaluated_depsgraph_get, which may free what Blender is drawing
     actors = _visible(stage.actors, context.space_data)
-    sums = _refine(context, stage, actors, view, settings, lighting).sums if settings.live else ()
+    sums = _refine(context, stage, actors, view, lighting).sums if settings.live else ()
 
     covered = [actor.covered for actor in actors if actor.covered]
     solid_view = context.space_data.shading.type == "SOLID"  # which draws cutouts as whole faces
     holed = [actor.model for actor in actors if actor.model.shape.holed and solid_view and not actor.editing]
     if covered or holed:
         erase(covered, holed, view, _background(context))
-    draw_models([actor.model for actor in actors if not actor.editing], view, lighting, sums, DEPTH_PULL)
+    pull = SOLID_DEPTH_PULL if solid_view else DEPTH_PULL
+    draw_models([actor.model for actor in actors if not actor.editing], view, lighting, sums, pull)
     if editing := [actor.model for actor in actors if actor.editing]:
-        draw_models(editing, view, lighting, sums, DEPTH_PULL, EDIT_OPACITY)
+        draw_models(editing, view, lighting, sums, pull, EDIT_OPACITY)
 
 
 def _layer_key(depsgraph: Depsgraph) -> Hashable:
@@ -125,7 +127,6 @@ def _refine(
     stage: Stage,
     actors: list[Actor],
     view: View,
-    settings: PreviewSettings,
     lighting: Lighting,
 ) -> Live:
     region = context.region.as_pointer()
@@ -136,7 +137,7 @@ def _refine(
     follows_selection = baking.ground or baking.occluders == "collection"
     targets = selected_targets(context) if follows_selection else []
     names = [obj.name_full for obj in targets]
-    subject = (stage, stage.version, len(actors), view, baking, names, settings.materials)
+    subject = (stage, stage.version, len(actors), view, baking, names)
     if subject != started_for:
         live.restart(_groups(stage, actors, targets, baking), view, lighting, baking)
     kept.live[region] = live, subject

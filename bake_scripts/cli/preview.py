@@ -37,23 +37,27 @@ def run(arguments: argparse.Namespace) -> int:
 
     import bpy  # noqa: F401 (the gpu module exists only once bpy is loaded)
 
+    from ..baking import bake
     from ..maps.images import write_image
     from ..preview.live import unmatched
     from ..preview.picture import Studio, check_lighting
     from ..preview.sheet import draw_picture
-    from ..preview.subjects import bake_missing, open_baked
+    from ..preview.subjects import lacking_maps, open_baked
     from ..scene.opening import choose_objects, open_model
+    from ..scene.pairs import find_pairs, without_sources
 
     if arguments.maps:
         open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
     else:
         open_model(arguments.input, arguments.trust_scripts)
-    objects = choose_objects(arguments.object)
+    chosen = choose_objects(arguments.object)
+    objects = without_sources(chosen, find_pairs(chosen, bake_settings))
     check_lighting(settings)
     warnings = unmatched(bake_settings) if settings.live and "distance" in bake_options else []
-    if not (settings.live or arguments.maps):
+    unbaked = chosen if bake_options else lacking_maps(objects)
+    if unbaked and not (settings.live or arguments.maps):
         with progress_bar() as progress:
-            warnings = bake_missing(objects, bake_settings, bool(bake_options), progress)
+            warnings = bake(unbaked, bake_settings, progress=progress).warnings
     for warning in warnings:
         say(f"warning: {warning}")
     write_image(arguments.output, draw_picture(Studio(objects, settings, bake_settings)))

@@ -18,16 +18,15 @@ from ..settings import BakeSettings
 from .camera import View
 from .device import Target, build_shader, drawing, new_batch, new_block, shader_source
 from .lighting import Lighting
-from .looks import MATERIAL_SAMPLERS
 from .meshes import bind, draw_pieces, mesh_shader
-from .shadows import MAP_SIZE, TILES_ACROSS, draw_depth, light_matrix, new_atlas
+from .shadows import MAP_SIZE, TILES, TILES_ACROSS, draw_depth, light_matrix, new_atlas
 from .shapes import Model
 
-LIGHT_COUNT = 256
-FEWEST_LIGHTS, MOST_LIGHTS = 2, 8
-"""In one step. The `Lights` block has room for the most."""
+LIGHT_COUNT = 512
+FEWEST_LIGHTS = 4
+"""In one step: enough to reach every side of an object."""
 MAX_PIXELS = 4_000_000
-LIFT = 0.4
+LIFT = 0.25
 """How far a point is raised off its face, in texels of the depth map."""
 SURVEY_SIZE = (48, 48)
 POINT_FORMATS = ("RGBA32F", "RGBA16F", "RGBA16F")
@@ -96,7 +95,7 @@ class Live:
         self._atlas = new_atlas()
         self._waiting: deque[tuple[int, Group, int]] = deque()
         """Each unfinished group's number, the group, and how many lights it has had."""
-        self._lights_per_step = MOST_LIGHTS
+        self._lights_per_step = TILES
 
     @property
     def sums(self) -> list[GPUTexture]:
@@ -124,13 +123,14 @@ class Live:
         while self._waiting:
             began = time.perf_counter()
             number, group, done = self._waiting.popleft()
-            count = min(self._lights_per_step, LIGHT_COUNT - done)
-            self._add_lights(number, group, range(done, done + count))
+            frames = self._frames(number, group)
+            count = min(self._lights_per_step, TILES // len(frames), LIGHT_COUNT - done)
+            self._add_lights(number, group, frames, range(done, done + count))
             if done + count < LIGHT_COUNT:
                 self._waiting.append((number, group, done + count))
             self._sums.read((1, 1))  # the GPU works on its own until it is asked for something
             now = time.perf_counter()
-            self._lights_per_step = int(np.clip(count * seconds / (now - began), FEWEST_LIGHTS, MOST_LIGHTS))
+            self._lights_per_step = int(np.clip(count * seconds / (now - began), FEWEST_LIGHTS, TILES))
             if now + (now - began) > deadline:
                 return
 
@@ -144,13 +144,12 @@ class Live:
                 return [centre + CUBE * reach, group.receiver_box]
         return [group.receiver_box]
 
-    def _add_lights(self, number: int, group: Group, lights: range) -> None:
-        frames = self._frames(number, group)
-        directions, matrices = np.zeros((MOST_LIGHTS, 4)), np.zeros((2 * MOST_LIGHTS, 4, 4))
+    def _add_lights(self, number: int, group: Group, frames: list[Floats], lights: range) -> None:
+        directions, matrices = np.zeros((TILES, 4)), np.zeros((TILES, 4, 4))
         directions[: len(lights), :3] = light_order()[lights]
         with self._atlas.bound(clear=True):
             for (index, light), (level, box) in product(enumerate(lights), enumerate(frames)):
-                tile = 2 * index + level
+                tile = len(frames) * index + level
                 matrices[tile] = light_matrix(directions[index, :3], box, group.whole_box)
                 threshold = ((light + 1) * (5**0.5 - 1) / 2) % 1 if self._settings.cutouts else None
                 draw_depth(tile, matrices[tile], group.occluders, threshold, self._settings.ignore_backfaces)
@@ -179,7 +178,7 @@ def _draw_points(groups: Sequence[Group], view: View, lighting: Lighting) -> Non
     with drawing():
         for number, group in enumerate(groups, 1):
             shader.uniform_float("group", number)
-            draw_pieces(shader, group.receivers, ("map_texture", *MATERIAL_SAMPLERS))
+            draw_pieces(shader, group.receivers, ("map_texture", "alpha_texture"))
 
 
 @cache

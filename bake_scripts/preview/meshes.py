@@ -6,6 +6,7 @@ from typing import Any
 
 from gpu.types import GPUShader, GPUTexture
 
+from ..maps.texture import AO_PER_BEND
 from .camera import View
 from .device import blank_texture, build_shader, drawing, shader_source
 from .lighting import SHADING_BLOCKS, SHADING_DEFINES, SHADING_FILES, Lighting
@@ -32,7 +33,7 @@ def mesh_shader(
         constants={"view_projection": "MAT4", "eye": "VEC4", **constants},
         blocks={**SHADING_BLOCKS, "look": "Look"},
         samplers=dict.fromkeys(("placements", "map_texture", *MATERIAL_SAMPLERS, *samplers), "FLOAT_2D"),
-        defines=SHADING_DEFINES | LOOK_DEFINES,
+        defines=SHADING_DEFINES | LOOK_DEFINES | {"AO_PER_BEND": AO_PER_BEND},
         **more,
     )
 

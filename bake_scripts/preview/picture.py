@@ -12,6 +12,7 @@ from ..maps.srgb import to_srgb
 from ..maps.vectors import Floats
 from ..scene.occluders import candidates
 from ..scene.opening import choose_objects
+from ..scene.pairs import pairs_by_name, without_sources
 from ..scene.scratch import Scratch
 from ..scene.snapshot import take_snapshots
 from ..settings import BakeSettings
@@ -89,6 +90,10 @@ def check_lighting(settings: PictureSettings) -> None:
 def develop(light: Floats) -> Floats:
     samples = np.ones_like(light)
     samples[..., :3] = np.where(light[..., 3:] > 0, to_srgb(light[..., :3]), np.float32(BACKGROUND))
+    return shrink(samples)
+
+
+def shrink(samples: Floats) -> Floats:
     offsets = range(SUPERSAMPLING)
     return np.mean([samples[y::SUPERSAMPLING, x::SUPERSAMPLING] for y in offsets for x in offsets], axis=0)
 
@@ -112,4 +117,5 @@ def read_models(objects: Sequence[bpy.types.Object]) -> list[Model]:
 
 def thumbnail(objects: Sequence[bpy.types.Object] = (), size: int = 256, mode: str = "combined") -> Floats:
     """The objects, or else the whole scene, lit with their stored maps: pixels for `write_image`."""
-    return Studio(objects or choose_objects(), PictureSettings(mode=mode, picture_size=size)).picture()
+    subjects = without_sources(objects or choose_objects(), pairs_by_name())
+    return Studio(subjects, PictureSettings(mode=mode, picture_size=size)).picture()

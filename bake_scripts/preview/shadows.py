@@ -14,13 +14,13 @@ from .device import Target, drawing
 from .outlines import draw_cutouts, draw_faces, outline_shader
 from .shapes import Model
 
-MAP_SIZE = 768
-TILES_ACROSS = 4
-"""There is room for two maps from each of eight lights."""
+MAP_SIZE = 1024
+TILES, TILES_ACROSS = 8, 4
+"""The `Lights` block has room for as many."""
 
 
 def new_atlas() -> Target:
-    return Target((MAP_SIZE * TILES_ACROSS,) * 2, formats=())
+    return Target((MAP_SIZE * TILES_ACROSS, MAP_SIZE * TILES // TILES_ACROSS), formats=())
 
 
 def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
@@ -29,7 +29,7 @@ def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
     across, along = framed @ axes[:2].T, deep @ axes[2]
     low, high = np.r_[across.min(axis=0), along.min()], np.r_[across.max(axis=0), along.max()]
     width = max((high - low)[:2].max(), 1e-9)
-    scale = 1.9 / np.array([width, width, max(high[2] - low[2], width)])
+    scale = 1.96 / np.maximum(high - low, [width / 2, width / 2, width])
     return np.r_[np.c_[axes, -(low + high) / 2] * scale[:, None], [[0, 0, 0, 1]]]
 
 

@@ -6,26 +6,19 @@ from pathlib import Path
 
 import bpy
 
-from ..baking import bake
 from ..batch.receipt import Receipt, digest
 from ..errors import DiraoError
-from ..progress import Progress
 from ..report import BakedMap, BakeReport, read_map
 from ..scene.baked_copy import SUFFIX
-from ..scene.map_images import load_image
+from ..scene.map_images import load_images
 from ..scene.opening import MODEL_SUFFIXES, open_model
 from ..scene.results import apply_report, is_stale
 from ..scene.scratch import Scratch
 from ..scene.stored import StoredMap, store_maps, stored_maps
-from ..settings import BakeSettings
 
 
-def bake_missing(
-    objects: Sequence[bpy.types.Object], settings: BakeSettings, everything: bool, progress: Progress
-) -> list[str]:
-    """Bake the objects that have no map or a stale one, into the open file only. Returns the warnings."""
-    missing = [obj for obj in objects if everything or not stored_maps(obj) or is_stale(obj)]
-    return bake(missing, settings, progress=progress).warnings if missing else []
+def lacking_maps(objects: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
+    return [obj for obj in objects if not stored_maps(obj) or is_stale(obj)]
 
 
 def open_baked(model: Path, output: Path, trust_scripts: bool) -> None:
@@ -53,9 +46,10 @@ def open_baked(model: Path, output: Path, trust_scripts: bool) -> None:
 def _store_again(maps: list[BakedMap]) -> None:
     """Only a .blend remembers its maps. Other formats may rename layers too, but keep their order."""
     by_object: dict[str, list[StoredMap]] = {}
-    for name in dict.fromkeys(baked.name for baked in maps):
+    names = {baked.name for baked in maps}
+    images = load_images(maps, names, pack=False, made=Scratch())
+    for name in sorted(names):
         tiles = [baked for baked in maps if baked.name == name]
-        image = load_image(tiles, False, Scratch()) if tiles[0].path else None
         for entry in {entry.name: entry for baked in tiles for entry in baked.objects}.values():
             obj = bpy.data.objects.get(entry.name + SUFFIX) or bpy.data.objects.get(entry.name)
             if not obj or obj.type != "MESH":
@@ -65,7 +59,7 @@ def _store_again(maps: list[BakedMap]) -> None:
                 uv_layer=_same_or_last(tiles[0].record.uv_layer, obj.data.uv_layers.keys()),
                 attribute=_same_or_last(tiles[0].record.attribute, obj.data.color_attributes.keys()),
             )
-            by_object.setdefault(obj.name, []).append(StoredMap(record, image, entry.slots))
+            by_object.setdefault(obj.name, []).append(StoredMap(record, images.get(name), entry.slots))
     for name, own in by_object.items():
         store_maps(bpy.data.objects[name], own)
 

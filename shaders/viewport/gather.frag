@@ -9,7 +9,7 @@ vec3 in_map(int tile, vec3 p)
 bool reaches(int light, vec3 p, vec3 face)
 {
     // A light's first map is a close-up, if there is a second.
-    int tile = 2 * light;
+    int tile = int(lights.counts.y) * light;
     vec2 off_centre = abs(in_map(tile, p).xy - 0.5);
     if (lights.counts.y > 1.5 && max(off_centre.x, off_centre.y) > 0.49) tile += 1;
 
@@ -17,8 +17,8 @@ bool reaches(int light, vec3 p, vec3 face)
     vec3 right = vec3(matrix[0].x, matrix[1].x, matrix[2].x);
     vec3 up = vec3(matrix[0].y, matrix[1].y, matrix[2].y);
     vec3 away = vec3(matrix[0].z, matrix[1].z, matrix[2].z);
-    float texel_size = 2.0 / (length(right) * float(MAP_SIZE));
-    vec3 at = in_map(tile, p + face * (LIFT * texel_size));
+    vec2 texel_size = 2.0 / (vec2(length(right), length(up)) * float(MAP_SIZE));
+    vec3 at = in_map(tile, p + face * (LIFT * length(texel_size)));
     vec2 texel = clamp(floor(at.xy * float(MAP_SIZE)), 0.0, float(MAP_SIZE - 1));
 
     // Compare with the depth that this face's plane has at the texel's centre, so that no face shades itself.

@@ -1,9 +1,13 @@
 // `screen`: width, height, how far to pull the depth forward, and whether live occlusion is on.
 
+// Coarser mipmaps would spread the black of buried texels out of every contact.
+#define SHARPEN 0.25
+
 vec4 baked_opening(vec3 n)
 {
+    vec2 uv = both_uvs.zw;
     bool textured = int(look.map.x) == MAP_TEXTURE;
-    vec4 stored = textured ? texture(map_texture, inside_map(both_uvs.zw)) : map_data;
+    vec4 stored = textured ? textureGrad(map_texture, inside_map(uv), dFdx(uv) * SHARPEN, dFdy(uv) * SHARPEN) : map_data;
     vec4 open = decode_map(stored, object_normal, map_data, normal_matrix());
     vec3 base = smooth_normal();
     if (!textured) open.xyz = normalize(open.xyz + n - base);  // only a texture has the normal map baked in
@@ -12,6 +16,7 @@ vec4 baked_opening(vec3 n)
 }
 
 // Each sum is also known for an open sky, which cancels the error of having only so many lights.
+// As in the bake, the sums are for the smooth normal, and the normal map comes back in here.
 vec4 live_opening(vec3 n)
 {
     ivec2 at = ivec2(gl_FragCoord.xy / screen.xy * vec2(textureSize(live_seen, 0)));
@@ -19,8 +24,10 @@ vec4 live_opening(vec3 n)
     vec4 possible = texelFetch(live_possible, at, 0);
     if (possible.a < 1e-3) return vec4(n, 1.0);
     float ao = min(seen.a / possible.a, 1.0);
-    vec3 moment = (seen.xyz - ao * possible.xyz) / possible.a + (2.0 / 3.0) * ao * n;
-    return vec4(normalize(moment + 1e-5 * n), ao);
+    vec3 residual = (seen.xyz - ao * possible.xyz) / possible.a;
+    vec3 base = smooth_normal();
+    ao = clamp(ao + AO_PER_BEND * dot(residual, n - base * dot(n, base)), 0.0, 1.0);
+    return vec4(normalize(residual + (2.0 / 3.0 * ao + 1e-5) * n), ao);
 }
 
 void main()
@@ -54,6 +61,6 @@ void main()
     }
     color = vec4(clamp(light, 0.0, 1.0), opacity);
     // Blender has drawn this same surface, with other rounding.
-    gl_FragDepth = gl_FragCoord.z - screen.z * (fwidth(gl_FragCoord.z) + 5e-7);
+    gl_FragDepth = gl_FragCoord.z - screen.z * fwidth(gl_FragCoord.z) - sign(screen.z) * 5e-7;
     if (is_hole(uv, 0.5)) discard;
 }

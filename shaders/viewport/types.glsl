@@ -20,7 +20,7 @@ struct Look {
 };
 
 struct Lights {
-    mat4 matrices[16];
+    mat4 matrices[8];
     vec4 directions[8];
     vec4 counts;  // lights, maps for each, the group of pixels that they are for, the ground's height
 };

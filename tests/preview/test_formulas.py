@@ -36,7 +36,11 @@ def sphere(rows):
 def radiance(d):
     """Quadratic, so that nine harmonics hold it exactly."""
     x, y, z = np.moveaxis(d, -1, 0)
-    channels = 0.5 + 0.3 * x + 0.2 * y * z, 0.4 + 0.2 * z + 0.3 * x * y, 0.3 + 0.1 * y + 0.4 * x * x + 0.2 * x * z
+    channels = (
+        0.5 + 0.3 * x + 0.2 * y * z,
+        0.4 + 0.2 * z + 0.3 * x * y,
+        0.3 + 0.1 * y + 0.4 * x * x + 0.2 * x * z,
+    )
     return np.stack(channels, axis=-1)
 
 
@@ -59,7 +63,9 @@ def through_cone(direction, spread):
 
 
 def hemisphere(heights):
-    return (1 - heights[..., None]) / 2 * np.array([1, 0, 0]) + (1 + heights[..., None]) / 2 * np.array([0, 1, 1])
+    return (1 - heights[..., None]) / 2 * np.array([1, 0, 0]) + (1 + heights[..., None]) / 2 * np.array(
+        [0, 1, 1]
+    )
 
 
 def bounced():
@@ -93,7 +99,13 @@ def quad(scene):
 
 @pytest.fixture
 def drawn(quad, hdri):
-    sun = {"sun_rotation": 90, "sun_elevation": 30, "sun_strength": 0.9, "ambient_factor": 0.25, "softness": 20}
+    sun = {
+        "sun_rotation": 90,
+        "sun_elevation": 30,
+        "sun_strength": 0.9,
+        "ambient_factor": 0.25,
+        "softness": 20,
+    }
     return studio([quad], hdri=hdri, sky_rotation=0, sky_color="00ffff", ground_color="ff0000", **sun)
 
 
@@ -161,7 +173,7 @@ def test_height_map_takes_the_place_of_ao(drawn, tmp_path):
 def test_cone_shadow_is_near_the_true_share_of_the_sun_in_the_cone(drawn):
     directions, angles = sphere(256)
     disc = directions @ SUN > np.cos(np.radians(20))
-    inside = BENT @ directions[disc].T > np.sqrt(1 - AO)[..., None]
+    inside = np.sqrt(1 - AO)[..., None] < BENT @ directions[disc].T
     shadow = drawn.light(mode="cone-shadow", ambient_factor=0, sun_strength=1)[..., 0] / (ALBEDO[0] * LIT)
     assert np.abs(shadow - inside @ angles[disc] / angles[disc].sum()).max() < 0.1
 
@@ -192,7 +204,7 @@ def test_a_sun_lamp_gives_direction_and_color(scene, drawn):
     lamp.rotation_euler, lamp.data.energy, lamp.data.color = (np.radians(60), 0, 0), np.pi, (1, 0.5, 0.25)
     bpy.context.view_layer.update()
     assert_shows(drawn.light(mode="ambient-term", sun="Sun", ambient_factor=0), ALBEDO * (1, 0.5, 0.25) * 0.5)
-    with pytest.raises(DiraoError, match='no sun lamp "sun2". Did you mean "Sun"'):
+    with pytest.raises(DiraoError, match=r'no sun lamp "sun2"\. Did you mean "Sun"'):
         drawn.light(sun="sun2")
 
 
@@ -200,4 +212,6 @@ def test_a_sun_lamp_gives_direction_and_color(scene, drawn):
 def test_the_library_compiles_as_hlsl(tmp_path):
     entry = "float4 main() : SV_Target { return dirao_multi_bounce(0.5, float3(1, 1, 1)).xyzz; }"
     (tmp_path / "a.hlsl").write_text(f"#define DIRAO_HLSL\n{shader_source('lighting.glsl')}\n{entry}")
-    subprocess.run(["glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "a.hlsl"], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "a.hlsl"], cwd=tmp_path, check=True
+    )

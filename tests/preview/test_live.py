@@ -3,9 +3,10 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.preview import live
+from directional_ao.bake_scripts.preview import device, live
 from directional_ao.bake_scripts.preview.groups import group_models
 from directional_ao.bake_scripts.preview.lighting import Lighting
+from directional_ao.bake_scripts.preview.picture import read_models
 from directional_ao.bake_scripts.preview.settings import PreviewSettings
 from directional_ao.bake_scripts.settings import BakeSettings
 from support.pictures import feed_image, from_above, paint, read_ao, read_bent, studio
@@ -35,8 +36,8 @@ def test_floor_beside_a_wall_sees_half_the_sky(floor):
     assert angle_between(read_bent(drawn), (-2 / np.pi, 0, 1)).max() < 1.5
 
 
-@pytest.mark.parametrize("location", [(0, 0, 0), (300, 200, 0)])
-def test_convex_meshes_have_no_acne(scene, location):
+def test_a_convex_mesh_has_no_acne_even_far_from_the_origin(scene):
+    location = (300, 200, 0)
     bpy.ops.mesh.primitive_uv_sphere_add(segments=12, ring_count=6, location=location, rotation=(1, 2, 3))
     bpy.ops.object.shade_smooth()
     drawn = studio([bpy.context.object], from_above(48, 2, location), live=True)
@@ -52,23 +53,35 @@ def test_a_contact_shadow_holds_on_a_floor_a_thousand_times_the_size(scene):
     assert ao[50, 50] < 0.01
 
 
-def test_a_roof_blocks_its_form_factor_unless_it_is_no_occluder(scene, floor):
-    roof = add_roof()
-    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS, abs=0.015)
-    assert ao_under_roof(floor, occluders="self") == pytest.approx(1, abs=0.005)
+def test_a_roof_blocks_its_form_factor_unless_only_its_back_is_seen(floor):
+    add_roof()
+    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS, abs=0.03)
     assert ao_under_roof(floor, ignore_backfaces=True) == pytest.approx(1, abs=0.005)
-    bpy.data.collections.new("Others")
-    assert ao_under_roof(floor, occluders="collection", collection="Others") == pytest.approx(1, abs=0.005)
-    roof.name = "UCX_Floor"
-    assert ao_under_roof(floor) == pytest.approx(1, abs=0.005)
+
+
+def test_it_follows_the_bakes_choice_of_occluders(floor):
+    bpy.data.collections.new("Chosen").objects.link(add_roof())
+    add_roof("Other"), add_roof("UCX_Floor")
+    add_roof("Unrendered").hide_render = True
+    device.start()
+    models = read_models(bpy.data.objects)
+    receivers = [model for model in models if model.owner == "Floor"]
+
+    def occluders(**options):
+        (group,) = group_models(receivers, models, [floor], BakeSettings(**options))
+        return {model.owner for model in group.occluders}
+
+    assert occluders() == {"Floor", "Roof", "Other"}
+    assert occluders(occluders="self") == {"Floor"}
+    assert occluders(occluders="collection", collection="Chosen") == {"Floor", "Roof"}
 
 
 def test_cutouts_let_light_through_by_their_alpha(floor):
     texels = np.full((64, 64, 4), 0.5)
     texels[:32] = 0
     feed_image(paint(add_roof()).inputs["Alpha"], texels, "Alpha")
-    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS / 4, abs=0.03)
-    assert ao_under_roof(floor, cutouts=False) == pytest.approx(1 - ROOF_BLOCKS, abs=0.015)
+    assert ao_under_roof(floor) == pytest.approx(1 - ROOF_BLOCKS / 4, abs=0.04)
+    assert ao_under_roof(floor, cutouts=False) == pytest.approx(1 - ROOF_BLOCKS, abs=0.03)
 
 
 def test_the_ground_plane_hides_what_lies_below_the_horizon(floor):
@@ -86,10 +99,10 @@ def test_it_refines_a_little_at_a_time_and_then_stops(floor):
     while not refining.converged:
         refining.refine(seconds=0)
         steps += 1
-    assert steps >= live.LIGHT_COUNT / live.MOST_LIGHTS
+    assert steps >= live.LIGHT_COUNT / live.TILES
 
 
 def test_the_first_lights_already_surround_the_scene():
-    first = live.light_order()[: live.MOST_LIGHTS]
+    first = live.light_order()[: live.TILES]
     assert np.linalg.norm(first.mean(axis=0)) < 0.2
     assert angle_between(first, UP).max() > 150

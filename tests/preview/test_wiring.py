@@ -8,7 +8,16 @@ from directional_ao.bake_scripts.maps.encoding import Encoding
 from directional_ao.bake_scripts.maps.record import MapRecord
 from directional_ao.bake_scripts.preview.wiring import add_nodes, has_nodes, remove_nodes
 from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps
-from support.pictures import add_camera, add_normal_map, feed_image, give_map, paint, read_bent, render, studio
+from support.pictures import (
+    add_camera,
+    add_normal_map,
+    feed_image,
+    give_map,
+    paint,
+    read_bent,
+    render,
+    studio,
+)
 from support.scenes import UP, add_quad, angle_between
 
 BENT = np.array([0.36, 0.48, 0.8])
@@ -36,7 +45,9 @@ def rendered(scene, tmp_path):
 
 def wiring(material):
     links = material.node_tree.links
-    joints = {(link.from_node.name, link.from_socket.name, link.to_node.name, link.to_socket.name) for link in links}
+    joints = {
+        (link.from_node.name, link.from_socket.name, link.to_node.name, link.to_socket.name) for link in links
+    }
     return joints, set(material.node_tree.nodes.keys())
 
 
