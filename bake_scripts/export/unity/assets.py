@@ -122,7 +122,7 @@ TextureImporter:
 
     def update(meta: str, old_terms: list[str]) -> str:
         for key, old, new in zip(keys, old_terms, terms, strict=False):
-            meta = re.sub(rf"(?m)^( +{key}): {re.escape(old)}$", rf"\1: {new}", meta)
+            meta = re.sub(rf"(?m)^( +{key}): {re.escape(old)}\b", rf"\1: {new}", meta)
         return meta
 
     return Asset(place, content, importer, terms, update)
