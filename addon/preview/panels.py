@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context, Panel, PropertyGroup, UILayout
 
 from ...bake_scripts.errors import SettingsError
-from ...bake_scripts.preview.live import unmatched
+from ...bake_scripts.preview.groups import unmatched
 from ...bake_scripts.preview.settings import PreviewSettings
 from ..notices import draw_paragraph
 from ..panels import SidebarPanel

@@ -127,7 +127,7 @@ class Stage:
             evaluated.to_mesh_clear()
 
     def _place(self, placements: dict[tuple[Object, Entry], list[object]]) -> None:
-        actors = {}
+        actors: dict[Hashable, Actor] = {}
         for (owner, entry), found in placements.items():
             matrices = np.array(found, np.float64)
             shown = owner.mode in SHOWN_MODES and owner.display_type in ("SOLID", "TEXTURED")
@@ -135,7 +135,7 @@ class Stage:
             actor = self._actors.get(key)
             if not actor or not np.array_equal(actor.model.matrices, matrices):
                 model = Model(owner.name_full, entry.shape, matrices)
-                covered = entry.covered and Model(owner.name_full, entry.covered, matrices)
+                covered = Model(owner.name_full, entry.covered, matrices) if entry.covered else None
                 name = (owner.name, owner.library.filepath if owner.library else None)
                 actor = Actor(model, covered, shown, owner.mode == "EDIT", name)
             actors[key] = actor

@@ -39,7 +39,7 @@ EDIT_OPACITY = 0.6
 class Kept:
     stages: dict[Hashable, Stage] = field(default_factory=dict)
     """By view layer."""
-    live: dict[int, tuple[Live, Hashable]] = field(default_factory=dict)
+    live: dict[int, tuple[Live, object]] = field(default_factory=dict)
     """By region, each with what it was started for."""
     error: str = ""
 

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from ..baking import bake
     from ..maps.images import write_image
-    from ..preview.live import unmatched
+    from ..preview.groups import unmatched
     from ..preview.picture import Studio, check_lighting
     from ..preview.sheet import draw_picture
     from ..preview.subjects import lacking_maps, open_baked
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = choose_objects(arguments.object)
     objects = without_sources(chosen, find_pairs(chosen, bake_settings))
     check_lighting(settings)
-    warnings = unmatched(bake_settings) if settings.live and "distance" in bake_options else []
+    warnings = unmatched(bake_settings) if settings.live and bake_options else []
     unbaked = chosen if bake_options else lacking_maps(objects)
     if unbaked and not (settings.live or arguments.maps):
         with progress_bar() as progress:

@@ -39,7 +39,7 @@ def frame(points: Floats, back: Floats, side: int) -> View:
     slope = np.tan(HALF_FIELD_OF_VIEW) / MARGIN
     high = (local[:, :2] + slope * local[:, 2:]).max(axis=0)
     low = (local[:, :2] - slope * local[:, 2:]).min(axis=0)
-    size = max(length(np.ptp(local, axis=0)), 1e-9)
+    size = max(float(length(np.ptp(local, axis=0))), 1e-9)
     eye = np.r_[(low + high) / 2, max((high - low).max() / (2 * slope), local[:, 2].max() + size / 10)]
     near, far = (eye[2] - local[:, 2].max()) / 2, (eye[2] - local[:, 2].min()) * 2
     zoom = 1 / np.tan(HALF_FIELD_OF_VIEW)

@@ -13,7 +13,6 @@ from gpu.types import GPUBatch, GPUShader, GPUTexture
 
 from ..maps.directions import fibonacci_sphere
 from ..maps.vectors import Floats, length
-from ..scene.occluders import GROUND_GAP
 from ..settings import BakeSettings
 from .camera import View
 from .device import Target, build_shader, drawing, new_batch, new_block, shader_source
@@ -55,20 +54,6 @@ class Group:
 def _box(models: Sequence[Model]) -> Floats:
     points = np.concatenate([model.points(limit=0) for model in models])
     return np.where(CUBE > 0, points.max(axis=0), points.min(axis=0))
-
-
-def ground_under(models: Sequence[Model]) -> float:
-    points = np.concatenate([model.points(limit=1_000_000) for model in models])
-    return float(points[:, 2].min() - GROUND_GAP * length(np.ptp(points, axis=0)))
-
-
-def unmatched(settings: BakeSettings) -> list[str]:
-    """What the bake would do and the live preview cannot."""
-    if settings.distance.mode == "none":
-        return []
-    if settings.distance.mode == "auto":
-        return ["Live has no distance limit, so closed rooms go black."]
-    return ["Live ignores the bake's Distance and Falloff."]
 
 
 @cache

@@ -66,7 +66,7 @@ class Shape:
         self.uses: set[int] = {material.session_uid for material in materials if material}
         """The session_uid of each material and image."""
         solid = np.zeros(len(slots), bool)
-        for slot in np.unique(slots[visible]):
+        for slot in np.unique(slots[visible]).tolist():
             finish = read_look(materials[slot] if slot < len(materials) else None)
             stored = next((each for each in maps if each.slots is None or slot in each.slots), None)
             images = [

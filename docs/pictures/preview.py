@@ -34,11 +34,11 @@ def write_two_tone_sky(path: Path) -> None:
 def comparison(folder: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     objects = add_pavilion()
-    bake(objects, BakeSettings(size=256, quality="final"))
+    bake(objects, BakeSettings(size=192))
     write_two_tone_sky(folder / "sky.exr")
     camera = {"picture_size": SIDE, "view_rotation": 10, "view_elevation": 24}
     settings = PictureSettings(hdri=folder / "sky.exr", sky_rotation=0, materials=False, **camera)
-    pictures, _ = against_cycles(objects, settings, folder, samples=64)
+    pictures, _ = against_cycles(objects, settings, folder, samples=48)
     cells = [(label, develop(pictures[name].clip(0, 1))[CROP:-CROP]) for name, label in LABELS.items()]
     write_image(IMAGES / "comparison.png", tile(cells, len(cells)))
 

@@ -1,7 +1,7 @@
 // The preview's modes, built from lighting.glsl. Reads the `lighting` block; any kind of geometry can use it.
 
 // The sun and the sky each fill the display's range alone.
-#define COMBINED_EXPOSURE 0.65
+#define COMBINED_EXPOSURE 0.55
 
 struct Point {
     vec3 albedo;

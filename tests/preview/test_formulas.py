@@ -119,7 +119,7 @@ def combined():
     cosine, alpha = np.cos(np.radians(30)), ROUGHNESS**2
     highlight = 0.04 * alpha**2 / (cosine**2 * (alpha**2 - 1) + 1) ** 2 / (4 * cosine**2)
     diffuse = ALBEDO * (0.75 * 0.9 * direct + ambient * bounced())
-    return 0.65 * (diffuse + 0.04 * reflection() + 0.9 * direct * highlight)
+    return 0.55 * (diffuse + 0.04 * reflection() + 0.9 * direct * highlight)
 
 
 EXPECTED = {

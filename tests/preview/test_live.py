@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.preview import device, live
-from directional_ao.bake_scripts.preview.groups import group_models
+from directional_ao.bake_scripts.preview import device, live, shadows
+from directional_ao.bake_scripts.preview.groups import group_models, unmatched
 from directional_ao.bake_scripts.preview.lighting import Lighting
 from directional_ao.bake_scripts.preview.picture import read_models
 from directional_ao.bake_scripts.preview.settings import PreviewSettings
@@ -14,6 +14,17 @@ from support.scenes import UP, add_box, add_quad, angle_between
 
 UNDER_THE_ROOF = from_above(4, width=0.01, top=0.25)
 ROOF_BLOCKS = 0.5541  # the form factor of a unit square, half a unit above a point
+
+
+@pytest.fixture(autouse=True, scope="module")
+def small_depth_maps():
+    """A software driver needs seconds for the real size."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (live, shadows):
+            patch.setattr(module, "MAP_SIZE", 256)
+        live._gather_shader.cache_clear()
+        yield
+    live._gather_shader.cache_clear()
 
 
 @pytest.fixture
@@ -106,3 +117,10 @@ def test_the_first_lights_already_surround_the_scene():
     first = live.light_order()[: live.TILES]
     assert np.linalg.norm(first.mean(axis=0)) < 0.2
     assert angle_between(first, UP).max() > 150
+
+
+def test_it_says_which_settings_it_cannot_follow(scene):
+    assert not unmatched(BakeSettings(distance="none"))
+    assert unmatched(BakeSettings(distance="25%")) == ["Live ignores the bake's Distance and Falloff."]
+    add_quad("Rock_low"), add_quad("Rock_high")
+    assert len(unmatched(BakeSettings(normal_maps=False))) == 3
