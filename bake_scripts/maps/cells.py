@@ -52,6 +52,19 @@ def seat(blocks: Blocks, cells: Ints, side: int, corners: Ints, wanted: Bools) -
     return samples[order], seats[order]
 
 
+def neighbours(rows: Ints, count: int) -> Ints:
+    """(9, count), the row at each place of a 3 by 3 square about each row; 0 where there is none.
+
+    `rows`, (cells, 4), numbers the probe at each corner.
+    """
+    around = np.zeros((9, count), np.int32)
+    for corner, place in enumerate(CORNERS):
+        for other, (dx, dy) in enumerate(CORNERS - place):
+            own, others = rows[:, corner], rows[:, other]
+            around[3 * dy + dx + 4, own] = np.where(others == own, 0, others)
+    return around
+
+
 def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
     """Which cells hold any of the samples."""
     block, x, y = blocks.split(samples)

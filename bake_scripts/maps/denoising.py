@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from .cells import CORNERS
-from .probes import is_contact
+from .probes import BURIED_AO, is_contact
 from .threads import in_chunks
 from .vectors import Floats, Ints, dot_planes
 
-PAIR_WIDTH, SINGLE_WIDTH = 7.0, 3.0
+PAIR_WIDTH, SINGLE_WIDTH = 6.0, 5.0
 """In variances of a probe: how far a pair's mean, or a lone neighbour, may differ and still count."""
 
 
@@ -16,21 +15,20 @@ def noise_variance(ao: Floats, rays: int) -> Floats:
     return np.sqrt(np.maximum(ao * (1 - ao), 0) + np.float32(0.1 / rays)) * np.float32(0.64 / rays**1.5)
 
 
-def denoise(values: Floats, count: int, corners: Ints, rays: int) -> None:
+def denoise(values: Floats, count: int, around: Ints, rays: int) -> None:
     """Smooth the last `count` rows of `values`, (probes, 4), in place.
 
-    `corners`, (cells, 4), is the row at each corner of the cells that they lie on; 0 where there is none.
+    `around` is from `cells.neighbours`.
     """
     start = len(values) - count
-    around = np.zeros((9, len(values)), np.int32)
-    for corner, place in enumerate(CORNERS):
-        for other, (dx, dy) in enumerate(CORNERS - place):
-            rows, others = corners[:, corner], corners[:, other]
-            around[3 * dy + dx + 4, rows] = np.where(others == rows, 0, others)
     planes = np.ascontiguousarray(values.T)
-    new, around = planes[:, start:], around[:, start:]
-    lightest = planes[3].take(around).max(axis=0)
-    around[:, is_contact(new[3], lightest, rays)] = 0  # light must not leak under an occluder
+    # Light must not leak under an occluder, nor darkness out. A lone black probe is only noise.
+    black = np.flatnonzero(planes[3] < BURIED_AO)
+    nearby = planes[3].take(around[:, black])
+    has_company = ((nearby < BURIED_AO) & (around[:, black] > 0)).sum(axis=0) >= 2
+    blends = np.ones(len(values), bool)
+    blends[black] = ~(is_contact(planes[3, black], nearby.max(axis=0), rays) & has_company)
+    new, around = planes[:, start:], around[:, start:] * (blends.take(around[:, start:]) & blends[start:])
 
     def smooth(chunk: slice) -> None:
         values[start:][chunk] += _pull(planes, new[:, chunk], around[:, chunk], rays).T
@@ -40,12 +38,12 @@ def denoise(values: Floats, count: int, corners: Ints, rays: int) -> None:
 
 def _pull(planes: Floats, own: Floats, around: Ints, rays: int) -> Floats:
     """How far neighbours move each probe. Opposite ones count by their mean, which keeps slopes and edges."""
-    variance = noise_variance(own[3], rays)
 
     def agreement(difference: Floats, width: float) -> Floats:
+        variance = noise_variance(own[3] + difference[3] / 2, rays)  # the same for both, or dark would win
         return np.exp((dot_planes(difference, difference) + difference[3] ** 2) / (-width * variance))
 
-    pull, total = np.zeros(own.shape, np.float32), np.ones(len(variance), np.float32)
+    pull, total = np.zeros(own.shape, np.float32), np.ones(own.shape[1], np.float32)
     for one, other in zip(around[:4], around[:4:-1], strict=True):
         first, second = planes.take(one, axis=1) - own, planes.take(other, axis=1) - own
         middle = (first + second) / 2

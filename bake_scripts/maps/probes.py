@@ -13,6 +13,8 @@ BURIED_AO = 1e-4
 """Under this, no ray found the sky."""
 MAX_TILT_COSINE = 0.05
 SEAT_TILE = 4
+BLOCKED_RED = 1024.0
+"""What a blocked ray adds to the red of the negative sky: so much that even one shows beside the sky's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Probes:
     Cycles gives the pixels of such a square complementary rays, so neighbours' errors cancel when blended.
     """
 
-    def __getitem__(self, chosen: slice) -> "Probes":
+    def __getitem__(self, chosen: slice | Ints) -> "Probes":
         return Probes(*(None if values is None else values[chosen] for values in vars(self).values()))
 
 
@@ -49,14 +51,20 @@ The residual is m - (2/3) A n. It is zero on an open surface, and so far smoothe
 """
 
 
+def partly_blocked(negative: Floats) -> Bools:
+    """Which probes need the positive sky too. The negative one, (n, 3), shows the rest to be open or buried."""
+    return (negative[:, 0] > 1) & negative[:, 1:].any(axis=1)
+
+
 def occlusion_from_skies(positive: Floats, negative: Floats, probes: Probes) -> Floats:
-    """Composite the two sky bakes, each (n, 3), where blocked rays added 1 to the red of `negative`.
+    """Composite the two sky bakes, each (n, 3).
 
     Cycles drops the rays that point below the face. Counting the blocked ones tells how many were left,
     so a smooth-shaded convex surface comes out exactly open.
     """
     total = positive + negative
-    unblocked, counted = total[:, 1:2], total[:, :1]
+    unblocked = total[:, 1:2]
+    counted = unblocked + (total[:, :1] - unblocked) / BLOCKED_RED
     share = np.divide(1, counted, out=np.zeros_like(counted), where=counted > 1e-6)
     ao = (unblocked * share).clip(0, 1)
 

@@ -14,7 +14,7 @@ from .quality import Quality
 from .thin_parts import Suspects
 from .vectors import Bools, Floats, Ints, dot
 
-TOLERANCE_GROWTH = 0.4
+TOLERANCE_GROWTH = 0.8
 """Smaller cells may differ more, by this power of their size: an error there covers fewer texels."""
 NOISE_MARGIN = 1.5
 """In standard deviations of a probe before denoising."""
@@ -78,9 +78,10 @@ def reconstruct(
         step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
         row_of[new] = np.arange(len(known), len(known) + len(new))
         known = np.r_[known, trace(replace(probes_at(new), seats=seats), rays, step)]
-        denoise(known, len(new), row_of[corners], rays)
+        rows = row_of[corners]
+        denoise(known, len(new), lattice.neighbours(rows, len(known)), rays)
 
-        values = known.take(row_of[corners], axis=0)
+        values = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
             split = _disagree(values, quality, rays, side, blocks.size)
@@ -99,5 +100,6 @@ def _disagree(values: Floats, quality: Quality, rays: int, side: int, first_side
     a, b, c, d = values.transpose(1, 0, 2)
     high, low = np.maximum(np.maximum(a, b), np.maximum(c, d)), np.minimum(np.minimum(a, b), np.minimum(c, d))
     noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
-    allowed = (quality.tolerance * (first_side / side) ** TOLERANCE_GROWTH) ** 2 + NOISE_MARGIN**2 * noise
-    return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3], rays)
+    leeway = (first_side / side) ** TOLERANCE_GROWTH
+    allowed = (quality.tolerance * leeway) ** 2 + NOISE_MARGIN**2 * noise
+    return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3] / np.sqrt(leeway), rays)

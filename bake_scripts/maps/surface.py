@@ -20,7 +20,7 @@ LATTICE = 256
 """Blocks are sized so that about this many fit across the map, whatever its resolution."""
 MAX_STACKED_TEXELS = 1 << 26
 OUTLINE_INSET_TEXELS = 0.25
-FOOTPRINT_TEXELS = 0.75
+FOOTPRINT_TEXELS = 0.5
 """Wide enough to anti-alias; the filter that reads the map adds the rest of the blur."""
 
 

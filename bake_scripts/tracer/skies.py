@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import bpy
 
+from ..maps.probes import BLOCKED_RED
 from ..scene.scratch import Scratch
 from .nodes import Value, add_node, calculate, calculate_vector, empty_tree, feed
 
@@ -42,7 +43,7 @@ class Skies:
         tree = self.occluder
         tree.nodes.clear()
         geometry = add_node(tree, "NewGeometry")
-        color = (float(sign == NEGATIVE), 0.0, 0.0, 1.0)
+        color = (BLOCKED_RED * (sign == NEGATIVE), 0.0, 0.0, 1.0)
         if reach.distance is not None:
             sky = _sky(tree, geometry.outputs["Incoming"], -sign)
             color = add_node(tree, "MixRGB", _visibility(tree, reach), color, sky).outputs[0]

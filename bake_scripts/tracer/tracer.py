@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ..maps.probes import SEAT_TILE, Probes, occlusion_from_skies
+from ..maps.probes import SEAT_TILE, Probes, occlusion_from_skies, partly_blocked
 from ..maps.vectors import Floats, Ints, dot, length, perpendiculars, transform_points
 from ..progress import Progress, silent
 from ..scene.arrays import new_mesh, write_uvs, write_vectors
@@ -40,7 +40,7 @@ class Tracer:
     ) -> None:
         self._reach = Reach()
         self.rays = 0
-        """Spent so far, each under both skies."""
+        """Spent so far; one that is traced under both skies counts once."""
         self._studio = Studio(scratch, device)
         self._skies = Skies(scratch, settings.ignore_backfaces)
         self._studio.scene.world = self._skies.world
@@ -76,23 +76,30 @@ class Tracer:
         count = len(probes.positions)
         x, y = _pixels(np.arange(count) if probes.seats is None else probes.seats)
         width, height = int(x.max()) + 1, int(y.max()) + 1
-        uvs = (np.c_[x, y][:, None] + 0.5 + TEXEL_TRIANGLE) / (width, height)
+        corners = self._corners(probes)
 
-        with Scratch() as scratch:
-            mesh = scratch.add(new_mesh(self._corners(probes).reshape(-1, 3), np.arange(3 * count)))
-            mesh.shade_flat()
-            write_uvs(mesh, CANVAS_UVS, uvs)
-            write_vectors(mesh, NORMALS, "FACE", probes.normals)
-            mesh.materials.append(self._material)
-            self._object.data = mesh
-            try:
-                skies = []
-                for sign in (POSITIVE, NEGATIVE):
-                    self._skies.show(sign, self._reach)
-                    skies.append(self._studio.bake(self._object, width, height, rays)[y, x, :3])
-            finally:
-                self._object.data = self._idle_mesh
-        return occlusion_from_skies(*skies, probes)
+        def bake(sign: int, chosen: Ints) -> Floats:
+            """A probe keeps its pixel under both skies, and so its rays."""
+            pixels = np.c_[x[chosen], y[chosen]]
+            with Scratch() as scratch:
+                mesh = scratch.add(new_mesh(corners[chosen].reshape(-1, 3), np.arange(3 * len(chosen))))
+                mesh.shade_flat()
+                write_uvs(mesh, CANVAS_UVS, (pixels[:, None] + 0.5 + TEXEL_TRIANGLE) / (width, height))
+                write_vectors(mesh, NORMALS, "FACE", probes.normals[chosen])
+                mesh.materials.append(self._material)
+                self._skies.show(sign, self._reach)
+                self._object.data = mesh
+                try:
+                    return self._studio.bake(self._object, width, height, rays)[y[chosen], x[chosen], :3]
+                finally:
+                    self._object.data = self._idle_mesh
+
+        negative = bake(NEGATIVE, np.arange(count))
+        occlusion = np.zeros((count, 4), np.float32)
+        occlusion[:, 3] = negative[:, 1:].any(axis=1)
+        if len(partly := np.flatnonzero(partly_blocked(negative))):
+            occlusion[partly] = occlusion_from_skies(bake(POSITIVE, partly), negative[partly], probes[partly])
+        return occlusion
 
     def _corners(self, probes: Probes) -> Floats:
         """(n, 3, 3) on the stage: in each face's plane, lifted clear of it and of any duplicate."""

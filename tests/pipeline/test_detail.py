@@ -47,10 +47,10 @@ def test_refinement_matches_tracing_every_point(scene):
 
 def test_a_contact_edge_is_anti_aliased(scene):
     floor = add_quad("Floor")
-    add_box("Lid", (1, 4, 1e-3), (0.5 + 0.25 / 16, 0, 0))  # covers three quarters of column 8
+    add_box("Lid", (1, 4, 1e-3), (0.5 + 0.4 / 16, 0, 0))  # covers 60% of column 8
     row = bake_map(floor, quality="final").ao[4:12].mean(axis=0)
     assert row[[7, 9]] == pytest.approx([1, 0], abs=0.02)
-    assert 0.1 < row[8] < 0.3
+    assert 0.25 < row[8] < 0.45
 
 
 def test_an_island_thinner_than_a_texel_gets_its_own_values(scene):
