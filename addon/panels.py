@@ -72,6 +72,7 @@ def without_effect(chosen: PropertyGroup) -> set[str]:
         (chosen.target == "vertex-occlusion", {"space", "axes", "flip_green"}),
         (chosen.space == "tangent", {"axes"}),
         (chosen.occluders != "collection", {"collection"}),
+        (chosen.pairing == "none", {"projection_distance", "cage"}),
         (chosen.distance == "none", {"falloff"}),
     )
     return {name for applies, names in rules if applies for name in names}

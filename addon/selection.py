@@ -18,8 +18,12 @@ def selected_targets(context: Context) -> list[Object]:
         )
     # Select All takes colliders and cages too; they are baked only when nothing else is selected.
     skipped = stand_ins([obj.name for obj in targets])
+    active = (
+        context.view_layer.objects.active if context.scene.directional_ao.pairing == "selection" else None
+    )
     return sorted(
-        [obj for obj in targets if obj.name not in skipped] or targets, key=lambda obj: obj.name_full
+        [obj for obj in targets if obj.name not in skipped] or targets,
+        key=lambda obj: (obj != active, obj.name_full),  # Selected to Active bakes onto the first
     )
 
 

@@ -11,6 +11,7 @@ from ..export.settings import ExportSettings
 from ..settings import BakeSettings
 from .flags import add_flags, given_options
 from .progress_bar import printable, progress_bar, say
+from .relief import add_relief_flags, bake_relief
 
 ENCODING_OPTIONS = ("space", "axes", "flip_green", "format", "keep_passes")
 """The engine decides these."""
@@ -47,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_flags(parser, ExportSettings)
     add_flags(parser, BakeSettings, skip=ENCODING_OPTIONS)
+    add_relief_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -72,8 +74,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)
     path = check_destination(objects, settings, arguments.output)
-    missing = to_bake(objects, bake_settings, arguments.rebake)
-    if given and not missing:
+    if arguments.relief:
+        bake_relief(arguments, objects=objects)
+    missing = to_bake(objects, bake_settings, arguments.rebake and not arguments.relief)
+    if given and not (missing or arguments.relief):
         report.notes.append(
             "The stored bake was used, so the bake's options did nothing. --rebake applies them."
         )

@@ -9,6 +9,7 @@ from ..preview.settings import PictureSettings
 from ..settings import BakeSettings
 from .flags import add_flags, given_options
 from .progress_bar import printable, progress_bar, say
+from .relief import add_relief_flags, bake_relief
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trust-scripts", action="store_true", help="Run the scripts in a .blend file")
     add_flags(parser, PictureSettings)
     add_flags(parser, BakeSettings, skip=("keep_passes",))
+    add_relief_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,7 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
     check_lighting(settings)
     warnings = unmatched(bake_settings) if settings.live and bake_options else []
     unbaked = chosen if bake_options else lacking_maps(objects)
-    if unbaked and not (settings.live or arguments.maps):
+    if arguments.relief:
+        bake_relief(arguments, objects=objects)
+    elif unbaked and not (settings.live or arguments.maps):
         with progress_bar() as progress:
             warnings = bake(unbaked, bake_settings, progress=progress).warnings
     for warning in warnings:

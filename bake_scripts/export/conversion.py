@@ -32,6 +32,8 @@ def convert_sheet(model: Model, sheet: Sheet, target: Encoding) -> tuple[Floats,
     users = sheet_users(model, sheet)
     record = users[0].stored(sheet).record
     pixels, source = sheet_pixels(sheet), record.encoding
+    if record.repeats:  # its texels belong to no one place on the mesh
+        return reencode(pixels, [], source, target), replace(record, encoding=target)
     # Such directions hold only where the mesh was when it was baked; tangent space carries them from there.
     if source.space == "world" or (source.space == "object" and any(piece.posed.deforms for piece in users)):
         pixels = reencode(
@@ -73,8 +75,9 @@ def sheet_uvs(piece: Piece, sheet: Sheet) -> Floats:
 
 def stays_on_sheet(model: Model, sheet: Sheet) -> bool:
     """Whether the texture may clamp. One that repeats would mix its opposite edges."""
-    uvs = np.concatenate([sheet_uvs(piece, sheet) for piece in sheet_users(model, sheet)])
-    return bool(np.abs(uvs - 0.5).max() < 0.501)
+    users = sheet_users(model, sheet)
+    uvs = np.concatenate([sheet_uvs(piece, sheet) for piece in users])
+    return not users[0].stored(sheet).record.repeats and bool(np.abs(uvs - 0.5).max() < 0.501)
 
 
 def _baked_part(piece: Piece, state: Target, sheet: Sheet, tangents: bool) -> Part:

@@ -33,9 +33,11 @@ def read_model(
     pieces = _read_pieces(objects, textures_only, warnings)
     materials = {material for piece in pieces for material in _materials(piece)}
     looks = {material: read_look(material) for material in materials}
-    bound = {each.image or piece for piece in pieces if piece.skinned for each in piece.maps}
+    bound = {
+        each.image or piece for piece in pieces for each in piece.maps if piece.skinned or each.record.repeats
+    }
     if bound and space != "tangent":
-        warnings.append("Skinned meshes got tangent-space maps: an object-space one cannot follow bones.")
+        warnings.append("Skinned meshes and reliefs stay in tangent space: object space cannot bend or tile.")
     for piece in pieces:
         _arrange_layers(piece, looks, map_first, warnings)
         _divide(

@@ -14,7 +14,7 @@ BURIED_AO = 1e-4
 MAX_TILT_COSINE = 0.05
 SEAT_TILE = 4
 BLOCKED_RED = 1024.0
-"""What a blocked ray adds to the red of the negative sky: so much that even one shows beside the sky's own."""
+"""What a blocked ray adds to the red of the negative sky: so much that even one ray shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ The residual is m - (2/3) A n. It is zero on an open surface, and so far smoothe
 
 
 def partly_blocked(negative: Floats) -> Bools:
-    """Which probes need the positive sky too. The negative one, (n, 3), shows the rest to be open or buried."""
+    """Which probes need the positive sky too. The negative, (n, 3), shows the rest to be open or buried."""
     return (negative[:, 0] > 1) & negative[:, 1:].any(axis=1)
 
 

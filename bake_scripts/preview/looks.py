@@ -58,7 +58,12 @@ class Look:
         self.block = new_block(
             decoding,
             [*finish.color.factor, finish.alpha.value],
-            [MAP_KINDS.index(kind), list(SPACES).index(encoding.space), 0, 0],
+            [
+                MAP_KINDS.index(kind),
+                list(SPACES).index(encoding.space),
+                bool(stored and stored.record.repeats),
+                0,
+            ],
             [finish.roughness.value, finish.normal.value, finish.cutoff or 0, 0],
             [bool(found.get(name)) for name in MATERIAL_SAMPLERS],
             _channel_mask(finish.alpha.texture),
