@@ -1,8 +1,9 @@
 // Reading a mesh's map, in either stage. Uses the `look` block.
 
-// Blender's textures repeat, which would blend a map's opposite edges.
+// Blender's textures repeat, which would blend a map's opposite edges. Only a relief is meant to.
 vec2 inside_map(vec2 uv)
 {
+    if (look.map.z > 0.5) return uv;
     vec2 half_texel = 0.5 / vec2(textureSize(map_texture, 0));
     return clamp(uv, half_texel, 1.0 - half_texel);
 }

@@ -12,7 +12,7 @@ struct Lighting {
 struct Look {
     mat4 decoding;     // from the map's axes to Blender's
     vec4 base_color;   // w: alpha
-    vec4 map;          // MAP_*, SPACE_*
+    vec4 map;          // MAP_*, SPACE_*, whether it repeats
     vec4 finish;       // roughness, normal map strength, alpha cutoff or 0
     vec4 textured;     // base color, alpha, roughness, normal
     vec4 alpha_mask;   // picks the channel of its texture
