@@ -7,12 +7,12 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ..bake_scripts import background_calls
-from ..bake_scripts.handover import hand_over
+from ..bake_scripts.background import calls
+from ..bake_scripts.background.handover import hand_over
+from ..bake_scripts.background.worker import Worker
 from ..bake_scripts.report import BakeReport
 from ..bake_scripts.scene.results import apply_report
 from ..bake_scripts.settings import BakeSettings
-from ..bake_scripts.worker import Worker
 from . import preview
 from .images import delivered, load_passes
 from .jobs import BackgroundOperator, duration_text
@@ -51,7 +51,7 @@ class BakeOperator(SelectionOperator):
         objects, settings = self.objects(context), self.settings(context)
         self._folder = output_folder(context.scene)
         worker.start(
-            background_calls.bake,
+            calls.bake,
             handover=hand_over(objects, worker.folder),
             settings=settings.to_mapping(),
             folder=str(worker.folder / "maps"),
@@ -91,7 +91,7 @@ class DIRAO_OT_check(SelectionOperator, Operator):
 
     def start(self, context: Context, worker: Worker) -> None:
         handover = hand_over(self.objects(context), worker.folder)
-        worker.start(background_calls.check, handover=handover, settings=self.settings(context).to_mapping())
+        worker.start(calls.check, handover=handover, settings=self.settings(context).to_mapping())
 
     def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
         return findings(**result)

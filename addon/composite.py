@@ -8,14 +8,14 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator, Panel
 
-from ..bake_scripts import background_calls
+from ..bake_scripts.background import calls
+from ..bake_scripts.background.worker import Worker
 from ..bake_scripts.composite_settings import CompositeSettings
 from ..bake_scripts.files import safe_name
 from ..bake_scripts.maps.images import FILE_FORMATS
 from ..bake_scripts.maps.record import MapRecord
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakedMap
-from ..bake_scripts.worker import Worker
 from .images import as_file, use_map
 from .jobs import BackgroundOperator
 from .notices import Notice
@@ -70,7 +70,7 @@ class DIRAO_OT_composite(BackgroundOperator, Operator):
         self._path = worker.folder / f"{self._name}_dirao{FILE_FORMATS[file_format].suffix}"
         images = [image for image in (chosen.positive, chosen.negative, chosen.ao) if image]
         worker.start(
-            background_calls.composite,
+            calls.composite,
             images=[str(as_file(image, worker.folder / str(n))) for n, image in enumerate(images)],
             output=str(self._path),
             settings=settings.to_mapping(),

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator, Panel, PropertyGroup
 
+from ..bake_scripts.background.worker import Worker
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.export import background, exporting
 from ..bake_scripts.export.delivery import ExportReport
@@ -16,7 +17,6 @@ from ..bake_scripts.files import safe_name
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakeReport
 from ..bake_scripts.scene.stored import PROPERTY
-from ..bake_scripts.worker import Worker
 from . import jobs
 from .bake import BakeOperator
 from .notices import Notice, counted, findings

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import bpy
 from bpy.types import Context, Image, Object
 
+from ..bake_scripts.background.handover import pixels_of
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.files import PARTIAL_PREFIX, UniqueNames, require_writable, safe_name, whole_file
-from ..bake_scripts.handover import pixels_of
 from ..bake_scripts.maps.images import write_image
 from ..bake_scripts.report import BakedMap, BakeReport
 from ..bake_scripts.scene.map_images import load_images, retire

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Operator, UILayout
 
+from ..bake_scripts.background.worker import Worker
 from ..bake_scripts.errors import DiraoError, describe
-from ..bake_scripts.worker import Worker
 from . import notices
 from .notices import Notice
 

@@ -7,12 +7,12 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator, Panel
 
-from ..bake_scripts import background_calls
+from ..bake_scripts.background import calls
+from ..bake_scripts.background.worker import Worker
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.relief import file_name
 from ..bake_scripts.relief_settings import ReliefSettings, ReliefShape
 from ..bake_scripts.report import BakeReport
-from ..bake_scripts.worker import Worker
 from .images import as_file, use_map
 from .jobs import BackgroundOperator
 from .notices import Notice, findings
@@ -63,7 +63,7 @@ class DIRAO_OT_relief(BackgroundOperator, Operator):
         settings = ReliefSettings(**shape, **rest)
         self._folder = output_folder(context.scene)
         worker.start(
-            background_calls.relief,
+            calls.relief,
             source=str(as_file(chosen.height_map, worker.folder / "source")),
             output=str(worker.folder / "maps" / file_name(Path(chosen.height_map.name), settings)),
             settings=settings.to_mapping(),

@@ -18,7 +18,7 @@ def launch(arguments: list[str]) -> None:
     sys.modules[PACKAGE] = util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[PACKAGE])
     if arguments[:1] == ["--serve"]:
-        import_module(f"{PACKAGE}.bake_scripts.worker_process").serve(Path(arguments[1]))
+        import_module(f"{PACKAGE}.bake_scripts.background.serving").serve(Path(arguments[1]))
     else:
         import_module(f"{PACKAGE}.bake_scripts.cli.main").run(arguments)
 

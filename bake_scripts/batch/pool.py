@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..background.worker import Worker
 from ..errors import DiraoError
 from ..progress import Progress
-from ..worker import Worker
 from .asset import DRAWING
 
 ASSETS_PER_WORKER = 100  # whatever Blender leaks goes with its process

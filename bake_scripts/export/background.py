@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from ..background.handover import Handover, taken_over
 from ..errors import DiraoError
-from ..handover import Handover, taken_over
 from ..pipeline import bake_maps
 from ..progress import Progress, portion
 from ..scene.results import apply_report

@@ -6,10 +6,11 @@ from typing import Any
 
 import bpy
 
+from ..background.handover import Handover, hand_over, taken_over
+from ..background.worker import Worker
 from ..baking import bake
 from ..errors import DiraoError, SettingsError
 from ..files import require_writable, safe_name
-from ..handover import Handover, hand_over, taken_over
 from ..progress import Progress, portion, silent
 from ..scene.pairs import find_pairs, without_sources
 from ..scene.results import is_stale
@@ -17,7 +18,6 @@ from ..scene.scratch import Scratch
 from ..scene.snapshot import take_snapshots
 from ..scene.stored import stored_maps
 from ..settings import BakeSettings
-from ..worker import Worker
 from .delivery import ExportReport
 from .engines import export_glb, export_unreal
 from .settings import ExportSettings

@@ -6,13 +6,13 @@ import pytest
 from directional_ao.addon.jobs import status_text
 from directional_ao.addon.scene_settings import bake_settings
 from directional_ao.addon.selection import selected_targets
+from directional_ao.bake_scripts.background.handover import pixels_of
+from directional_ao.bake_scripts.background.worker import Worker
 from directional_ao.bake_scripts.batch.jobfile import load_job
 from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.handover import pixels_of
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from directional_ao.bake_scripts.settings import BakeSettings
-from directional_ao.bake_scripts.worker import Worker
 from support.scenes import add_box, add_quad
 
 

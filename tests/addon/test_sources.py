@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
+from directional_ao.bake_scripts.background.handover import pixels_of
 from directional_ao.bake_scripts.cli.main import main
-from directional_ao.bake_scripts.handover import pixels_of
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from PIL import Image

@@ -5,18 +5,22 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from directional_ao.bake_scripts.background.preferences import (
+    apply_devices,
+    read_devices,
+    scripts_are_trusted,
+)
+from directional_ao.bake_scripts.background.worker import Worker
 from directional_ao.bake_scripts.errors import DiraoError
 from directional_ao.bake_scripts.maps.encoding import Encoding
 from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.preferences import apply_devices, read_devices, scripts_are_trusted
 from directional_ao.bake_scripts.report import BakedMap, BakedObject, BakeReport
-from directional_ao.bake_scripts.worker import Worker
 from support import processes
 from support.processes import has_ended, wait_until
 
 PARENT = """
 import sys
-from directional_ao.bake_scripts.worker import Worker
+from directional_ao.bake_scripts.background.worker import Worker
 from support.processes import hang
 worker = Worker()
 print(worker.folder, flush=True)
@@ -48,7 +52,9 @@ def test_one_worker_answers_fails_and_crashes():
 @pytest.mark.skipif(sys.platform == "win32", reason="hangs in the C library's sleep")
 def test_a_hung_worker_dies_with_a_killed_parent(tmp_path):
     command = [sys.executable, "-c", PARENT, tmp_path / "hanging"]
-    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE, text=True) as parent:
+    with subprocess.Popen(
+        command, cwd=Path(__file__).parents[1], stdout=subprocess.PIPE, text=True
+    ) as parent:
         folder = Path(parent.stdout.readline().strip())
         wait_until((tmp_path / "hanging").exists)
         children = psutil.Process(parent.pid).children(recursive=True)

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from . import compositing
-from .composite_settings import CompositeSettings
+from .. import compositing
+from ..composite_settings import CompositeSettings
+from ..pipeline import bake_maps
+from ..progress import Progress
+from ..relief import bake_relief
+from ..relief_settings import ReliefSettings
+from ..scene import check as checking
+from ..settings import BakeSettings
 from .handover import Handover, taken_over
-from .pipeline import bake_maps
-from .progress import Progress
-from .relief import bake_relief
-from .relief_settings import ReliefSettings
-from .scene import check as checking
-from .settings import BakeSettings
 
 
 def bake(handover: Handover, settings: dict[str, Any], folder: str, progress: Progress) -> None:

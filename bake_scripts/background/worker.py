@@ -23,11 +23,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from .errors import DiraoError, SettingsError
+from ..errors import DiraoError, SettingsError
+from ..progress import Progress, silent
 from .preferences import read_devices
-from .progress import Progress, silent
 
 REQUEST_FILE, REPLIES_FILE, LOG_FILE = "request.json", "replies.jsonl", "log.txt"
+PACKAGE = __name__.rpartition(".bake_scripts.")[0]
+"""Its name differs between the wheel and the extension, so functions are named from within it."""
 POLL_SECONDS = 0.01
 LOG_TAIL = 4000
 
@@ -65,7 +67,7 @@ class Worker:
         """
         name = function if isinstance(function, str) else f"{function.__module__}:{function.__name__}"
         request = {
-            "function": name.removeprefix(str(__package__).rpartition(".")[0]),
+            "function": name.removeprefix(PACKAGE),
             "arguments": arguments,
             "import_paths": sys.path,
             "devices": read_devices() if "bpy" in sys.modules else None,
@@ -147,7 +149,7 @@ class Worker:
 
 
 def _command(folder: Path) -> list[str]:
-    launcher = [str(Path(__file__).with_name("dirao.py")), "--", "--serve", str(folder)]
+    launcher = [str(Path(__file__).parents[1] / "dirao.py"), "--", "--serve", str(folder)]
     if "bpy" in sys.modules and (blender := sys.modules["bpy"].app.binary_path):
         return [
             blender,

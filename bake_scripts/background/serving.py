@@ -5,15 +5,15 @@ import os
 import site
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .errors import SettingsError, bug_report, describe
+from ..errors import SettingsError, bug_report, describe
+from ..progress import Progress
 from .preferences import apply_devices
-from .worker import REPLIES_FILE, REQUEST_FILE
+from .worker import PACKAGE, REPLIES_FILE, REQUEST_FILE
 
 
 def serve(folder: Path) -> None:
@@ -35,12 +35,12 @@ def serve(folder: Path) -> None:
     os._exit(0)
 
 
-def _call(request: dict[str, Any], progress: Callable[[float, str], None]) -> Any:
+def _call(request: dict[str, Any], progress: Progress) -> Any:
     for path in request["import_paths"]:  # among them, the extension's wheels
         if path not in sys.path:
             site.addsitedir(path)
     if request["devices"]:
         apply_devices(request["devices"])
     module, name = request["function"].split(":")
-    function = getattr(import_module(module, str(__package__).rpartition(".")[0]), name)
+    function = getattr(import_module(module, PACKAGE), name)
     return function(**request["arguments"], progress=progress)

@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.handover import hand_over, pixels_of, taken_over
+from directional_ao.bake_scripts.background.handover import hand_over, pixels_of, taken_over
 from directional_ao.bake_scripts.scene.scratch import Scratch
 from directional_ao.bake_scripts.scene.snapshot import take_snapshots
 from support.scenes import add_box, add_quad

@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .errors import DiraoError
+from ..errors import DiraoError
+from ..scene.opening import last_line, open_model
+from ..scene.quiet import quiet
 from .preferences import scripts_are_trusted
-from .scene.opening import last_line, open_model
-from .scene.quiet import quiet
 
 Handover = dict[str, Any]
 """Plain values for JSON."""
