@@ -11,10 +11,10 @@ from ..files import UniqueNames
 from ..maps.vectors import Bools, Floats, Ints
 from ..progress import Progress
 from ..scene.arrays import read_uvs
+from ..scene.looks import Look
 from ..scene.materials import Texture
 from ..scene.stored import StoredMap
 from ..scene.targets import Target
-from .looks import Look
 from .meshes import render_layer
 
 MAPS_SHARE = 0.7

@@ -9,12 +9,12 @@ import numpy as np
 from ..errors import DiraoError
 from ..files import UniqueNames
 from ..maps.vectors import Floats, Ints
+from ..scene.looks import Look, read_look
 from ..scene.scratch import Scratch
 from ..scene.snapshot import Snapshot, take_snapshots
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import make_target
 from ..scene.uvs.fitness import tiles_of, udim_numbers
-from .looks import Look, read_look
 from .meshes import add_box_layer, engine_mesh, render_layer
 from .model import Finish, Model, Piece, Sheet
 

@@ -8,10 +8,10 @@ import gpu
 import numpy as np
 from gpu.types import GPUTexture
 
-from ..export.looks import Look as Finish
 from ..maps.encoding import Encoding
 from ..maps.srgb import to_linear
 from ..scene.image_files import read_image
+from ..scene.looks import Look as Finish
 from ..scene.materials import Texture
 from ..scene.stored import StoredMap
 from ..settings import SPACES

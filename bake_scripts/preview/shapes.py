@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 from gpu.types import GPUBatch
 
-from ..export.looks import Look as Finish
-from ..export.looks import read_look
 from ..maps.vectors import Bools, Floats, Ints
 from ..scene import arrays
+from ..scene.looks import Look as Finish
+from ..scene.looks import read_look
 from ..scene.own_layers import MAX_UV_LAYERS
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import have_same_faces

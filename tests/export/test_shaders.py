@@ -5,11 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from directional_ao.bake_scripts.export.looks import Look
 from directional_ao.bake_scripts.export.model import Finish
 from directional_ao.bake_scripts.export.unity.assets import ROOT, shader_assets
 from directional_ao.bake_scripts.export.unity.lit import lit_material
 from directional_ao.bake_scripts.export.unity.textures import Textures
+from directional_ao.bake_scripts.scene.looks import Look
 
 SOURCES = {asset.place.path.name: asset.content.decode() for asset in shader_assets()}
 PROPERTIES = set(re.findall(r'(\w+) \("', SOURCES["DirectionalAO.shader"]))

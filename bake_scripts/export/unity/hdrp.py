@@ -12,8 +12,8 @@ from ...maps.encoding import Encoding
 from ...maps.vectors import Floats, unit
 from ...progress import Progress
 from ...scene.arrays import read_pixels
+from ...scene.looks import Input, Look
 from ..conversion import TANGENT, convert, convert_sheet, sheet_part, sheet_users, stays_on_sheet
-from ..looks import Input, Look
 from ..model import Finish, Model, Sheet
 from ..pictures import png, stack
 from ..transfer import is_on_sheet, transfer

@@ -1,6 +1,6 @@
 """The render states that HDRP's inspector would give a Lit material. Without them it draws wrongly."""
 
-from ..looks import Look
+from ...scene.looks import Look
 from .material_file import (
     ALPHA_TEST_QUEUE,
     CULL_BACK,

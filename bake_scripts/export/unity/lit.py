@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...scene.arrays import read_pixels
-from ..looks import DEFAULT_CUTOFF, Input, Look
+from ...scene.looks import DEFAULT_CUTOFF, Input, Look
 from ..model import Finish
 from ..pictures import Picture, is_srgb, original_file, png, stack
 from .assets import SHADER

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...files import UniqueNames
 from ...maps.vectors import Floats
+from ...scene.looks import Input
 from ...scene.materials import Texture
-from ..looks import Input
 from ..pictures import Picture, channel_pixels, plain_image, srgb_pixels
 from .assets import Asset, Place, texture_asset
 

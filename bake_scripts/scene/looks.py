@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ..maps.vectors import Floats
-from ..scene.materials import Texture, find_texture, principled, surface_nodes, upstream
+from .materials import Texture, find_texture, principled, surface_nodes, upstream
 
 DEFAULT_CUTOFF = 0.5
 _FOLLOWED = {"TEX_IMAGE", "UVMAP", "TEX_COORD", "MAPPING", "REROUTE", "SEPARATE_COLOR", "NORMAL_MAP"}
