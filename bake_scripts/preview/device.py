@@ -1,6 +1,6 @@
 """Blender's `gpu` module: starting it with no window, shaders, textures and render targets."""
 
-import ctypes.util
+import ctypes
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -56,15 +56,15 @@ def start() -> None:
 
 @cache
 def _open_context() -> None:
-    if sys.platform == "linux" and not ctypes.util.find_library("EGL"):  # Blender would abort
-        raise DiraoError(
-            "Drawing needs EGL and a driver for it. On Debian: apt install libegl1 libgl1-mesa-dri."
-        )
     try:
+        if sys.platform == "linux":
+            ctypes.CDLL("libEGL.so.1")  # without it, Blender would abort
         with quiet():  # EGL reports each OpenGL version that it tries in vain
             getattr(gpu, "init", _start_by_rendering)()
-    except (RuntimeError, SystemError) as error:
-        raise DiraoError(f"Blender found no GPU or software driver to draw with: {error}") from error
+    except (OSError, RuntimeError, SystemError) as error:
+        raise DiraoError(
+            f"There is no driver to draw with ({error}). On Debian: apt install libegl1 libgl1-mesa-dri."
+        ) from error
 
 
 def _start_by_rendering() -> None:

@@ -20,21 +20,21 @@ sys.path.insert(0, str(ROOT / "tests"))
 from support.pictures import add_pavilion, against_cycles, open_and_bake  # noqa: E402
 
 LABELS = {"plain": "Plain AO", "directional": "Directional AO", "cycles": "Cycles, for reference"}
-SIDE, CROP = 480, 64
+SIDE, CROP = 480, 46
 
 
 def write_two_tone_sky(path: Path) -> None:
     """Warm on the left and cool on the right."""
     latitude, longitude = np.meshgrid(np.linspace(-0.5, 0.5, 64), np.linspace(1, -1, 128), indexing="ij")
     right = (np.cos(latitude * np.pi) * np.cos(longitude * np.pi))[..., None]
-    light = np.maximum(-right, 0) ** 2 * (5.0, 2.1, 0.5) + np.maximum(right, 0) ** 2 * (0.4, 1.7, 4.6) + 0.05
+    light = np.maximum(-right, 0) ** 2 * (5.0, 2.5, 0.5) + np.maximum(right, 0) ** 2 * (0.4, 2.6, 4.8) + 0.05
     write_image(path, np.dstack([light, np.ones((64, 128))]).astype(np.float32))
 
 
 def comparison(folder: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     objects = add_pavilion()
-    bake(objects, BakeSettings(size=192))
+    bake(objects, BakeSettings(size=320, space="tangent"))
     write_two_tone_sky(folder / "sky.exr")
     camera = {"picture_size": SIDE, "view_rotation": 10, "view_elevation": 24}
     settings = PictureSettings(hdri=folder / "sky.exr", sky_rotation=0, materials=False, **camera)
@@ -45,7 +45,10 @@ def comparison(folder: Path) -> None:
 
 def sheet(folder: Path) -> None:
     objects = open_and_bake(MODELS, "flight_helmet", size=512)
-    write_image(folder / "sheet.png", draw_picture(Studio(objects, PictureSettings(picture_size=280))))
+    write_image(
+        folder / "sheet.png",
+        draw_picture(Studio(objects, PictureSettings(picture_size=280, materials=False))),
+    )
     Image.open(folder / "sheet.png").convert("RGB").save(IMAGES / "sheet.jpg", quality=88, subsampling=0)
 
 
