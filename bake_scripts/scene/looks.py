@@ -78,7 +78,7 @@ def read_look(material: bpy.types.Material | None) -> Look:
         cutoff=_read_cutoff(sockets["Alpha"]),
         vertex_tint=any(each.type == "VERTEX_COLOR" for each in _nodes_behind(sockets["Base Color"])),
         double_sided=double_sided,
-        approximated=[name for name in names if not all(map(_is_followed, _nodes_behind(sockets[name])))],
+        approximated=[name for name in names if not _is_exact(sockets[name])],
     )
 
 
@@ -109,14 +109,16 @@ def _nodes_behind(socket: bpy.types.NodeSocket) -> list[bpy.types.Node]:
     return list(dict.fromkeys(source.node for source in upstream(socket)))
 
 
-def _free_operands(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
-    """The two values that a Math or Mix node combines, less those that are linked."""
-    return [each for each in [each for each in node.inputs if each.enabled][-2:] if not each.is_linked]
+def _operands(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
+    """The two values that a Math or Mix node combines."""
+    return [each for each in node.inputs if each.enabled][-2:]
 
 
 def _multiplies(node: bpy.types.Node) -> bool:
     if node.type == "MIX":
-        return node.data_type == "RGBA" and node.blend_type == "MULTIPLY"
+        share, tint = node.inputs[0], _operands(node)[1]
+        is_product = not share.is_linked and (share.default_value == 1 or not tint.is_linked)
+        return node.data_type == "RGBA" and node.blend_type == "MULTIPLY" and is_product
     return node.type == "MATH" and node.operation == "MULTIPLY"
 
 
@@ -130,18 +132,30 @@ def _is_followed(node: bpy.types.Node) -> bool:
     return node.type in _FOLLOWED or _multiplies(node)
 
 
+def _is_exact(socket: bpy.types.NodeSocket) -> bool:
+    """Whether an input is a value times at most one texture."""
+    nodes = _nodes_behind(socket)
+    return all(map(_is_followed, nodes)) and sum(node.type == "TEX_IMAGE" for node in nodes) <= 1
+
+
 def _read_input(socket: bpy.types.NodeSocket) -> Input:
     nodes, texture = _nodes_behind(socket), find_texture(socket)
-    if not nodes or not (texture or all(map(_is_followed, nodes))):
-        return _constant(socket.default_value)
-    factor = np.ones(3)
-    for node in nodes:
-        constants = (
-            node.outputs if node.type in ("RGB", "VALUE") else _free_operands(node) * _multiplies(node)
-        )
-        for constant in constants if all(map(_is_followed, nodes)) else ():
-            factor *= _constant(constant.default_value).factor
-    return Input(factor, texture)
+    if nodes and all(map(_is_followed, nodes)):
+        return Input(np.prod([_factor(node) for node in nodes], axis=0), texture)
+    return Input(np.ones(3), texture) if texture else _constant(socket.default_value)
+
+
+def _factor(node: bpy.types.Node) -> Floats:
+    """What a followed node's own values multiply the result by."""
+    if node.type in ("RGB", "VALUE"):
+        return _constant(node.outputs[0].default_value).factor
+    if not _multiplies(node):
+        return np.ones(3)
+    first, second = (
+        _constant(1 if each.is_linked else each.default_value).factor for each in _operands(node)
+    )
+    share = node.inputs[0].default_value if node.type == "MIX" else 1
+    return first * (1 - share + share * second)
 
 
 def _read_normal(socket: bpy.types.NodeSocket) -> Input:
@@ -155,6 +169,6 @@ def _read_normal(socket: bpy.types.NodeSocket) -> Input:
 def _read_cutoff(socket: bpy.types.NodeSocket) -> float | None:
     for node in _nodes_behind(socket):
         if node.type == "MATH" and node.operation in _THRESHOLDS:
-            free = _free_operands(node) if node.operation != "ROUND" else []
-            return free[0].default_value if free else DEFAULT_CUTOFF
+            free = [each for each in _operands(node) if not each.is_linked]
+            return free[0].default_value if free and node.operation != "ROUND" else DEFAULT_CUTOFF
     return None

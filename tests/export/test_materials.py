@@ -51,6 +51,30 @@ def test_colors_textures_and_cutouts_carry_over(quad, tmp_path):
     assert (color["mipmaps"]["sRGBTexture"], bump["textureType"]) == (1, 1)
 
 
+def multiply(socket, share):
+    """Put a Mix node, set to Multiply, behind a color input. Returns its two color inputs."""
+    node = socket.id_data.nodes.new("ShaderNodeMix")
+    node.data_type, node.blend_type, node.inputs[0].default_value = "RGBA", "MULTIPLY", share
+    socket.id_data.links.new(node.outputs[2], socket)
+    return node.inputs[6], node.inputs[7]
+
+
+@pytest.mark.parametrize(("share", "green"), [(0, 1), (0.786, 0.5), (1, 0)])
+def test_a_tint_is_as_strong_as_its_mix_factor(quad, tmp_path, share, green):
+    base, tint = multiply(add_material(store_map(quad)).inputs["Base Color"], share)
+    add_texture(base, flat(1, 1, 1, 1))
+    tint.default_value = 1, 0, 0, 1
+    _, material, report = export_one(quad, tmp_path)
+    assert material.colors["_Color"]["g"] == pytest.approx(green, abs=0.001)
+    assert not report.warnings
+
+
+def test_a_second_texture_on_one_input_is_not_dropped_in_silence(quad, tmp_path):
+    for socket in multiply(add_material(store_map(quad)).inputs["Base Color"], 1):
+        add_texture(socket, flat(0.5, 0.5, 0.5, 1))
+    assert "Base Color" in export_one(quad, tmp_path)[2].warnings[0]
+
+
 @pytest.mark.parametrize(("pipeline", "green"), [("urp", 1), ("hdrp", 0.6)])
 def test_the_mask_keeps_metallic_and_smoothness(quad, tmp_path, pipeline, green):
     inputs = add_material(store_map(quad, size=8)).inputs
