@@ -93,10 +93,10 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
         found = digest(folder / name)
         if found == content or (is_adopted(folder / name) and content == previous.get(name)):
             continue  # an engine imports again whatever has a new date
-        if found and found != previous.get(name, found):
+        if found and found != previous.get(name):
             kept = (folder / name).replace(folder / f"{name}.{found[:8]}.bak")
             receipt.details["warnings"].append(
-                f'"{name}" had been edited; that version is now "{kept.name}".'
+                f'"{name}" differed from the last known bake; that version is now "{kept.name}".'
             )
         require_writable((folder / name).parent)
         with (staging / name).open("r+b") as file:

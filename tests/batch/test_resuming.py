@@ -104,10 +104,13 @@ def test_a_failure_keeps_the_last_good_result(tmp_path):
     assert snapshot(out) == before
 
 
-def test_an_edited_output_is_kept_aside(tmp_path):
+@pytest.mark.parametrize("receipt_lost", [False, True])
+def test_an_edited_output_is_kept_aside(tmp_path, receipt_lost):
     model, out = write_obj(tmp_path / "corner.obj"), tmp_path / "out"
     bake(model, "-o", out)
     (out / "corner/Corner_dirao.png").write_bytes(b"a night of painting")
+    if receipt_lost:  # as hidden files are, by many a copy
+        (out / "corner" / receipt.RECEIPT_FILE).unlink()
     (asset,) = bake(model, "-o", out)[1]["assets"]
     (kept,) = out.glob("corner/*.bak")
     assert kept.read_bytes() == b"a night of painting"
