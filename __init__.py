@@ -9,10 +9,10 @@ from typing import Any
 _HOMES = {
     "BakeSettings": ".bake_scripts.settings",
     "DiraoError": ".bake_scripts.errors",
-    "ExportSettings": ".bake_scripts.export",
+    "ExportSettings": ".bake_scripts.export.settings",
     "bake": ".bake_scripts.baking",
     "check": ".bake_scripts.scene.check",
-    "export": ".bake_scripts.export",
+    "export": ".bake_scripts.export.exporting",
     "expose_particles": ".bake_scripts.particles.shading",
     "relief": ".bake_scripts.relief",
     "shade_particles": ".bake_scripts.particles.shading",

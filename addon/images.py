@@ -10,11 +10,12 @@ from tempfile import TemporaryDirectory
 import bpy
 from bpy.types import Context, Image, Object
 
-from ..bake_scripts.background.handover import pixels_of
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.files import PARTIAL_PREFIX, UniqueNames, require_writable, safe_name, whole_file
 from ..bake_scripts.maps.images import write_image
 from ..bake_scripts.report import BakedMap, BakeReport
+from ..bake_scripts.scene.arrays import read_pixels
+from ..bake_scripts.scene.image_files import file_of
 from ..bake_scripts.scene.map_images import load_images, retire
 from ..bake_scripts.scene.results import apply_report, for_objects
 from ..bake_scripts.scene.scratch import Scratch
@@ -108,8 +109,8 @@ def as_file(image: Image, scratch: Path) -> Path:
         raise DiraoError(f'"{image.name}" is a UDIM set. Open its tiles as single images, one at a time.')
     if image.is_dirty or image.source == "GENERATED":
         path = scratch / f"{safe_name(image.name)}{'.exr' if image.is_float else '.png'}"
-        write_image(path, pixels_of(image))
+        write_image(path, read_pixels(image))
         return path
     if image.packed_files:
         return write_packed(image, scratch, UniqueNames())[0]
-    return Path(bpy.path.abspath(image.filepath, library=image.library))
+    return file_of(image)

@@ -3,6 +3,5 @@
 import tomllib
 from pathlib import Path
 
-VERSION: str = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text("utf-8"))[
-    "version"
-]
+_MANIFEST = Path(__file__).parents[1] / "blender_manifest.toml"
+VERSION: str = tomllib.loads(_MANIFEST.read_text("utf-8"))["version"]

@@ -113,12 +113,6 @@ vec3 dirao_sky_pass(vec3 b, float ao, float side)
     return 0.5 * (ao + side * b * (2.0 / 3.0) * (1.0 - cosine * cosine * cosine));
 }
 
-// A particle's colour factor. `exposure` is 1 for the particle that sees the most light.
-float dirao_particle_brightness(float exposure, float intensity)
-{
-    return min(1.0, 1.0 - intensity + exposure);
-}
-
 #ifdef DIRAO_HLSL
 #undef vec3
 #undef mix

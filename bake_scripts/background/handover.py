@@ -9,17 +9,15 @@ import bpy
 import numpy as np
 
 from ..errors import DiraoError
+from ..scene.arrays import read_pixels
+from ..scene.fingerprint import object_key
+from ..scene.image_files import file_of
 from ..scene.opening import last_line, open_model
 from ..scene.quiet import quiet
 from .preferences import scripts_are_trusted
 
 Handover = dict[str, Any]
 """Plain values for JSON."""
-
-
-def object_key(obj: bpy.types.Object) -> tuple[str, str]:
-    """What names an object in this file and in its copy, whose libraries have other relative paths."""
-    return obj.name, obj.library.name if obj.library else ""
 
 
 def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
@@ -61,22 +59,14 @@ def taken_over(handover: Handover) -> Iterator[list[bpy.types.Object]]:
         yield [objects[tuple(key)] for key in handover["objects"]]
 
 
-def pixels_of(image: bpy.types.Image) -> np.ndarray:
-    """(height, width, channels) float32, with any unsaved paint."""
-    pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
-    return pixels
-
-
 def _painted_images() -> list[bpy.types.Image]:
     return [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
 
 
 def _has_generated_tiles(image: bpy.types.Image) -> bool:
-    pattern = bpy.path.abspath(image.filepath)
     packed = {each.tile_number for each in image.packed_files}
     numbers = {tile.number for tile in image.tiles} - packed
-    return not all(Path(pattern.replace("<UDIM>", str(number))).is_file() for number in numbers)
+    return not all(file_of(image, number).is_file() for number in numbers)
 
 
 def _save_copy(path: Path) -> None:
@@ -109,7 +99,7 @@ def _save_paint(image: bpy.types.Image, stem: Path) -> str:
         finally:
             image.filepath_raw = own_path  # which Blender changes even when it saves a copy
         return path
-    pixels = pixels_of(image)
+    pixels = read_pixels(image)
     if not image.is_float:
         pixels = np.rint(np.multiply(pixels, 255, out=pixels), out=pixels).astype(np.uint8)
     np.save(stem.with_suffix(".npy"), pixels)

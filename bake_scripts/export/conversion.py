@@ -10,14 +10,14 @@ from ..maps.mesh import Part
 from ..maps.record import MapRecord
 from ..maps.reencode import reencode
 from ..maps.vectors import Floats, transform_normals, unit
-from ..scene.arrays import read_part, read_pixels, read_tangents
+from ..scene.arrays import read_part, read_pixels, read_tangents, render_layer
 from ..scene.targets import Target
 from ..scene.uvs.fitness import tiles_of
-from .meshes import read_colors, render_layer
+from .meshes import read_colors
 from .model import Model, Piece, Sheet
 from .pictures import plain_image
 
-TANGENT, OBJECT, WORLD = Encoding("tangent"), Encoding("object"), Encoding("world")
+TANGENT, WORLD = Encoding("tangent"), Encoding("world")
 
 
 def sheet_pixels(sheet: Sheet) -> Floats:

@@ -7,7 +7,15 @@ import bpy
 import numpy as np
 
 from ..maps.vectors import Floats, Ints
-from ..scene.arrays import read, read_normals, read_positions, read_triangles, read_uvs, write_uvs
+from ..scene.arrays import (
+    read,
+    read_normals,
+    read_positions,
+    read_triangles,
+    read_uvs,
+    render_layer,
+    write_uvs,
+)
 
 BOX_LAYER = "Tangents"
 
@@ -46,11 +54,6 @@ def _replace_faces(mesh: bpy.types.Mesh, vertices: Ints) -> None:
     mesh.polygons.foreach_set("loop_start", np.arange(0, vertices.size, 3, dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
-
-
-def render_layer(mesh: bpy.types.Mesh) -> str:
-    """The UV layer of a texture that names none; empty if the mesh has no UVs."""
-    return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
 
 
 def _render_color(mesh: bpy.types.Mesh) -> str:

@@ -10,12 +10,11 @@ import numpy as np
 from ..files import UniqueNames
 from ..maps.vectors import Bools, Floats, Ints
 from ..progress import Progress
-from ..scene.arrays import read_uvs
+from ..scene.arrays import read_uvs, render_layer
 from ..scene.looks import Look
 from ..scene.materials import Texture
 from ..scene.stored import StoredMap
 from ..scene.targets import Target
-from .meshes import render_layer
 
 MAPS_SHARE = 0.7
 """Of an export's time; the model file takes the rest."""

@@ -12,6 +12,7 @@ from ..maps.record import MapRecord
 from ..maps.srgb import to_linear, to_srgb
 from ..maps.vectors import Floats
 from ..scene.arrays import read_pixels
+from ..scene.image_files import file_of, packed_tile
 from ..scene.materials import Texture
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
@@ -30,19 +31,12 @@ class Picture(NamedTuple):
 def plain_image(image: bpy.types.Image, tile: int) -> bpy.types.Image | None:
     """The image, or one tile of it as an image of its own. None if its file is missing."""
     if image.source == "TILED":
-        row, column = divmod(tile - 1001, 10)
-        path = _path(image).replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
         whole, image = image, bpy.data.images.new(image.name, 1, 1)
-        image.source, image.filepath = "FILE", path
-        for packed in whole.packed_files:
-            if packed.tile_number == tile:
-                image.pack(data=packed.packed_file.data, data_len=packed.packed_file.size)
+        image.source, image.filepath = "FILE", str(file_of(whole, tile))
+        if content := packed_tile(whole, tile):
+            image.pack(data=content, data_len=len(content))
         image.colorspace_settings.name, image.alpha_mode = whole.colorspace_settings.name, whole.alpha_mode
     return image if image.size[0] else None
-
-
-def _path(image: bpy.types.Image) -> str:
-    return bpy.path.abspath(image.filepath, library=image.library)
 
 
 def is_srgb(image: bpy.types.Image) -> bool:
@@ -53,7 +47,7 @@ def original_file(image: bpy.types.Image) -> Picture | None:
     """The image's own file, if any engine can read it. Encoding it again would only cost time and space."""
     if image.source != "FILE" or image.is_dirty or image.file_format not in _ENGINE_FORMATS:
         return None
-    content = image.packed_file.data if image.packed_file else Path(_path(image)).read_bytes()
+    content = image.packed_file.data if image.packed_file else file_of(image).read_bytes()
     return Picture(content, _ENGINE_FORMATS[image.file_format], max(image.size))
 
 
@@ -71,9 +65,8 @@ def channel_pixels(image: bpy.types.Image, texture: Texture) -> Floats:
     if texture.channel == 3:
         return pixels[..., 3:]
     colors = to_linear(pixels[..., :3]) if is_srgb(image) and not image.is_float else pixels[..., :3]
-    return (colors @ np.float32(LUMINANCE) if texture.channel is None else colors[..., texture.channel])[
-        ..., None
-    ]
+    values = colors @ np.float32(LUMINANCE) if texture.channel is None else colors[..., texture.channel]
+    return values[..., None]
 
 
 def stack(*layers: Floats | float) -> Floats:

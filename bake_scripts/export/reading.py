@@ -9,13 +9,14 @@ import numpy as np
 from ..errors import DiraoError
 from ..files import UniqueNames
 from ..maps.vectors import Floats, Ints
+from ..scene.arrays import render_layer
 from ..scene.looks import Look, read_look
 from ..scene.scratch import Scratch
 from ..scene.snapshot import Snapshot, take_snapshots
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import make_target
 from ..scene.uvs.fitness import tiles_of, udim_numbers
-from .meshes import add_box_layer, engine_mesh, render_layer
+from .meshes import add_box_layer, engine_mesh
 from .model import Finish, Model, Piece, Sheet
 
 MAP_CHANNELS = 2
@@ -124,9 +125,8 @@ def _arrange_layers(
         warnings.append(f'"{piece.name}": its shape keys were left out, because its modifiers were applied.')
     piece.mesh = engine_mesh(source, first)
     # The model's own layer is no fit for tangents unless a normal map says so: it may be a palette.
-    piece.tangent_layer = next(iter(baked if map_first else [*bumps, *baked]), "") or add_box_layer(
-        piece.mesh
-    )
+    layers = baked if map_first else [*bumps, *baked]
+    piece.tangent_layer = layers[0] if layers else add_box_layer(piece.mesh)
 
 
 def _divide(piece: Piece, looks: dict[bpy.types.Material | None, Look], space: str) -> None:
@@ -148,9 +148,8 @@ def _divide(piece: Piece, looks: dict[bpy.types.Material | None, Look], space: s
             finish = Finish(material, sheet, channel, piece.vertex_map is not None, texture_tile, space)
             if finish not in piece.finishes:
                 piece.finishes.append(finish)
-            piece.slots[chosen[(tiles[0] == tile) & (tiles[1] == texture_tile)]] = piece.finishes.index(
-                finish
-            )
+            in_tile = (tiles[0] == tile) & (tiles[1] == texture_tile)
+            piece.slots[chosen[in_tile]] = piece.finishes.index(finish)
 
 
 def _tiles(uvs: Floats) -> Ints:

@@ -70,9 +70,8 @@ def _pixel_counts(view: View) -> Floats:
     """How many pixels each drawn disc holds, counted by runs, which are far fewer than pixels."""
     ranks = view.buffer.ravel()
     ends = np.flatnonzero(ranks[1:] != ranks[:-1])
-    return np.bincount(ranks[ends], np.diff(ends, prepend=-1), len(view.drawn) + 1).astype(np.float32)[
-        view.ranks
-    ]
+    by_rank = np.bincount(ranks[ends], np.diff(ends, prepend=-1), len(view.drawn) + 1)
+    return by_rank.astype(np.float32)[view.ranks]
 
 
 def _lit_specks(specks: Floats, view: View) -> Ints:

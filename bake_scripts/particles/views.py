@@ -27,9 +27,8 @@ class Stage:
         order = np.argsort(radii)
         points = np.ones((5, len(radii)), np.float32)
         for axis, middle in enumerate((low + high) / 2):
-            points[axis] = ((positions[:, axis].astype(np.float64) - middle) * scale).astype(np.float32)[
-                order
-            ]
+            centred = positions[:, axis].astype(np.float64) - middle
+            points[axis] = (centred * scale).astype(np.float32)[order]
         points[3] = radii[order] * scale
         return cls(points, order, (high - low) * (scale / 2))
 

@@ -10,14 +10,13 @@ from gpu.types import GPUTexture
 
 from ..maps.encoding import Encoding
 from ..maps.srgb import to_linear
-from ..scene.image_files import read_image
+from ..scene.image_files import file_of, packed_tile, read_image
 from ..scene.looks import Look as Finish
 from ..scene.materials import Texture
 from ..scene.stored import StoredMap
 from ..settings import SPACES
 from .device import blank_texture, new_block, new_texture, numbered
 
-FIRST_TILE = 1001
 CLAY_ALBEDO, CLAY_ROUGHNESS = 0.6, 0.5
 MAP_KINDS = ("none", "texture", "vertex", "vertex-occlusion")
 LOOK_DEFINES = {
@@ -91,14 +90,11 @@ def _texture(image: bpy.types.Image, tile: int, cache: TileCache) -> GPUTexture 
 
 def _read_tile(image: bpy.types.Image, tile: int) -> GPUTexture | None:
     """Blender shows Python only the first tile's pixels."""
-    row, column = divmod(tile - FIRST_TILE, 10)
-    name = bpy.path.abspath(image.filepath, library=image.library)
-    path = Path(name.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
+    path = file_of(image, tile)
     with TemporaryDirectory() as folder:
-        for packed in image.packed_files:
-            if packed.tile_number == tile:
-                path = Path(folder, f"tile{path.suffix}")
-                path.write_bytes(packed.packed_file.data)
+        if content := packed_tile(image, tile):
+            path = Path(folder, f"tile{path.suffix}")
+            path.write_bytes(content)
         if not path.is_file():
             return None
         pixels = read_image(path)

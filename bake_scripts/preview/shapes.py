@@ -16,8 +16,9 @@ from ..scene.looks import read_look
 from ..scene.own_layers import MAX_UV_LAYERS
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import have_same_faces
+from ..scene.uvs.fitness import FIRST_TILE, udim_numbers
 from .device import new_batch, new_texture
-from .looks import FIRST_TILE, Look, TileCache, material_textures
+from .looks import Look, TileCache, material_textures
 
 VERTEX_INPUTS = {
     "position": "VEC3",
@@ -199,4 +200,4 @@ def _take_tiles(uvs: Floats, images: Sequence[bpy.types.Image]) -> Ints:
         return np.full(len(uvs), FIRST_TILE)
     origins = np.floor(uvs.mean(axis=1))
     uvs -= origins[:, None]
-    return FIRST_TILE + (origins @ (1, 10)).astype(int)
+    return udim_numbers(origins)

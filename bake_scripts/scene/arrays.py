@@ -42,6 +42,11 @@ def read_material_slots(mesh: bpy.types.Mesh) -> Ints:
     return slots.clip(0, max(len(mesh.materials) - 1, 0))
 
 
+def render_layer(mesh: bpy.types.Mesh) -> str:
+    """The UV layer of a texture that names none; empty if the mesh has no UVs."""
+    return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+
+
 def read_uvs(mesh: bpy.types.Mesh, layer: str) -> Floats:
     """(face corners, 2)"""
     return read(mesh.uv_layers[layer].uv, "vector", 2)

@@ -86,10 +86,8 @@ def adopt(copy: bpy.types.Object, obj: bpy.types.Object) -> None:
     copy.matrix_parent_inverse = copy.matrix_basis = Matrix()
     copy.hide_render, copy.hide_viewport = True, False
     bpy.context.scene.collection.objects.link(copy)
-    for layer in bpy.context.scene.view_layers:
-        copy.hide_set(
-            True, view_layer=layer
-        )  # unlike hide_viewport, this leaves it evaluated for the preview
+    for layer in bpy.context.scene.view_layers:  # unlike hide_viewport, this keeps it for the preview
+        copy.hide_set(True, view_layer=layer)
 
 
 def discard(copy: bpy.types.Object) -> None:

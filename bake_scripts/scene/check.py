@@ -11,6 +11,7 @@ from ..files import UniqueNames
 from ..maps.vectors import dot
 from ..settings import BakeSettings
 from .arrays import read_uvs
+from .image_files import file_of
 from .materials import surface_nodes
 from .planning import Survey, notes, space_of, survey
 from .scratch import Scratch
@@ -113,10 +114,9 @@ def _is_inside_out(target: Target) -> bool:
     return bool(np.linalg.norm(normals.sum(axis=0)) < 1e-4 * area and volume < -1e-3 * area**1.5)
 
 
-def _missing_textures(found: Survey) -> list[str]:
+def _missing_textures(found: Survey) -> list[Path]:
     meshes = {each.mesh for snapshot in found.snapshots.values() for each in snapshot.shown}
     materials = {material for mesh in meshes for material in mesh.materials}
     images = {node.image for each in materials for node in surface_nodes(each) if node.type == "TEX_IMAGE"}
     files = [image for image in images if image and image.source == "FILE" and not image.packed_file]
-    paths = {bpy.path.abspath(image.filepath, library=image.library) for image in files}
-    return sorted(path for path in paths if not Path(path).is_file())
+    return sorted({path for path in map(file_of, files) if not path.is_file()})

@@ -31,6 +31,11 @@ def shape_fingerprint(obj: bpy.types.Object, data: bpy.types.ID | None) -> str:
     return f"{checksum:08x}"
 
 
+def object_key(obj: bpy.types.Object) -> tuple[str, str]:
+    """What names an object in this file and in its copy, whose libraries have other relative paths."""
+    return obj.name, obj.library.name if obj.library else ""
+
+
 def location(obj: bpy.types.Object) -> str:
     return " ".join(f"{value:.5g}" for value in obj.location)
 

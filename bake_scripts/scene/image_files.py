@@ -12,6 +12,7 @@ from ..maps.vectors import Floats
 from ..settings import MAX_SIZE
 from .arrays import read_pixels
 from .bundled import bundled_module
+from .uvs.fitness import FIRST_TILE, UDIM_COLUMNS
 
 
 def read_image(path: Path) -> Floats:
@@ -22,6 +23,18 @@ def read_image(path: Path) -> Floats:
             raise DiraoError(f'Cannot read "{path}": it is damaged, or not an image.')
         _check_size(path, width, height)
         return read_pixels(image)
+
+
+def file_of(image: bpy.types.Image, tile: int = FIRST_TILE) -> Path:
+    """Where an image, or one tile of a UDIM set, is on disk."""
+    row, column = divmod(tile - FIRST_TILE, UDIM_COLUMNS)
+    path = bpy.path.abspath(image.filepath, library=image.library)
+    return Path(path.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
+
+
+def packed_tile(image: bpy.types.Image, tile: int) -> bytes | None:
+    """The tile's file, if it is packed into the .blend."""
+    return next((each.packed_file.data for each in image.packed_files if each.tile_number == tile), None)
 
 
 def _check_size(path: Path, width: int, height: int) -> None:

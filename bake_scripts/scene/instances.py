@@ -4,7 +4,16 @@ import bpy
 import numpy as np
 
 from ..maps.vectors import Floats, transform_normals, transform_points, unit
-from .arrays import new_mesh, read, read_corner_vertices, read_normals, read_positions, read_uvs, write_uvs
+from .arrays import (
+    new_mesh,
+    read,
+    read_corner_vertices,
+    read_normals,
+    read_positions,
+    read_uvs,
+    render_layer,
+    write_uvs,
+)
 from .snapshot import Shown, count_triangles, require_few_triangles
 
 
@@ -12,7 +21,7 @@ def join_instances(name: str, shown: list[Shown], matrix: Floats) -> bpy.types.M
     """In the space of `matrix`, with the instances' materials, normals and render UVs."""
     require_few_triangles(name, sum(count_triangles(each.mesh) * len(each.matrices) for each in shown))
     materials = list(dict.fromkeys(m for each in shown for m in each.mesh.materials or [None]))
-    layers = [next((uv.name for uv in each.mesh.uv_layers if uv.active_render), "") for each in shown]
+    layers = [render_layer(each.mesh) for each in shown]
     pieces, first_vertex, to_local = [], 0, np.linalg.pinv(matrix)
     for each, layer in zip(shown, layers, strict=True):
         mesh = each.mesh

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -87,7 +87,7 @@ def read_highs(pair: Pair, snapshots: Mapping[bpy.types.Object, Snapshot]) -> tu
     if not shown:
         raise DiraoError(f'"{pair.highs[0].name}" has no faces to bake from.')
     parts = [(read_part(each.name, each.mesh, np.eye(4)), each.matrices) for each in shown]
-    return tuple(Part(**{**vars(part), "matrix": matrix}) for part, matrices in parts for matrix in matrices)
+    return tuple(replace(part, matrix=matrix) for part, matrices in parts for matrix in matrices)
 
 
 def read_cage(pair: Pair, low: Part, snapshots: Mapping[bpy.types.Object, Snapshot]) -> Floats | None:

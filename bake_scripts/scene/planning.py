@@ -13,8 +13,8 @@ from ..maps.encoding import Encoding
 from ..report import BakedObject
 from ..settings import BakeSettings
 from . import occluders
-from .arrays import read_part
-from .fingerprint import fingerprint, location
+from .arrays import read_part, render_layer
+from .fingerprint import fingerprint, location, object_key
 from .new_layers import NewLayers, make_layers, reasons_for_copies, why_unwritable
 from .own_layers import purpose_of
 from .pairs import Pairs, find_pairs, occluding, read_cage, read_highs, with_partners, without_sources
@@ -108,9 +108,8 @@ def notes(found: Survey) -> list[str]:
             lines.append(f'The instances on "{target.obj.name}" occlude, but get no map unless realized.')
     baked = {target.obj.name for target in found.targets}
     levels = {occluders.detail_level(name)[1] for name in baked}
-    if ignored := sorted(
-        set.intersection(*(occluders.ignored_names(found.snapshots, n) for n in levels)) - baked
-    ):
+    unseen = set.intersection(*(occluders.ignored_names(found.snapshots, level) for level in levels))
+    if ignored := sorted(unseen - baked):
         more = f" and {len(ignored) - NAMES_SHOWN:,} more" * (len(ignored) > NAMES_SHOWN)
         names = ", ".join(f'"{name}"' for name in ignored[:NAMES_SHOWN])
         lines.append(f"Left out of the occluders as colliders, cages or other LODs: {names}{more}.")
@@ -155,8 +154,7 @@ def _receiver(
     mesh = layers.meshes.get(target, target.mesh)
     is_new = target in layers.uvs
     baked = BakedObject(
-        name=obj.name,
-        library=obj.library.name if obj.library else "",
+        *object_key(obj),
         slots=member.slots,
         fingerprint=fingerprint(obj, "" if is_new else layer, target.data),
         new_uvs=_key(target) if is_new else "",
@@ -165,7 +163,7 @@ def _receiver(
         location=location(obj),
     )
     if encoding.space == "tangent" and not layer:  # a vertex target takes the render layer's tangents
-        layer = next(uv.name for uv in mesh.uv_layers if uv.active_render)
+        layer = render_layer(mesh)
     part = read_part(
         obj.name_full, mesh, target.matrix, layer, member.slots, tangents=encoding.space == "tangent"
     )

@@ -12,7 +12,7 @@ from ..maps.vectors import Floats
 from ..report import BakedMap, BakedObject, BakeReport
 from . import baked_copy
 from .arrays import read, read_uvs
-from .fingerprint import fingerprint, location, shape_fingerprint
+from .fingerprint import fingerprint, location, object_key, shape_fingerprint
 from .map_images import load_images, retire
 from .own_layers import has_room, put_layer, unused_name
 from .scratch import Scratch
@@ -66,10 +66,7 @@ def for_objects(baked: BakedMap, objects: Sequence[bpy.types.Object]) -> BakedMa
     for obj in objects:
         if layer not in obj.data.uv_layers:
             raise DiraoError(f'"{obj.name}" lacks the UV layer "{layer}" that the map is for.')
-    entries = tuple(
-        BakedObject(obj.name, obj.library.name if obj.library else "", fingerprint=fingerprint(obj, layer))
-        for obj in objects
-    )
+    entries = tuple(BakedObject(*object_key(obj), fingerprint=fingerprint(obj, layer)) for obj in objects)
     return replace(baked, record=replace(baked.record, uv_layer=layer), objects=entries)
 
 
@@ -106,23 +103,15 @@ def _find_objects(report: BakeReport) -> dict[bpy.types.Object, list[Share]]:
     for baked in report.maps:
         for entry in baked.objects:
             by_key.setdefault((entry.name, entry.library), {}).setdefault(baked.name, (baked, entry))
-    in_scenes = {obj for scene in bpy.data.scenes for obj in scene.objects}
-    present = {(obj.name, obj.library.name if obj.library else ""): obj for obj in in_scenes}
+    present = {object_key(obj): obj for scene in bpy.data.scenes for obj in scene.objects}
     strangers = [obj for key, obj in present.items() if key not in by_key and not obj.hide_render]
     found, gone = {}, []
     for key, by_map in by_key.items():
         shares = list(by_map.values())
         if key in present and _matches(present[key], shares):
             found[present[key]] = shares
-        elif (
-            len(
-                renamed := [
-                    o for o in strangers if location(o) == shares[0][1].location and _matches(o, shares)
-                ]
-            )
-            == 1
-        ):
-            found[renamed[0]] = shares
+        elif renamed := _find_renamed(strangers, shares):
+            found[renamed] = shares
         elif key in present:
             raise _changed(key[0])
         else:
@@ -131,6 +120,12 @@ def _find_objects(report: BakeReport) -> dict[bpy.types.Object, list[Share]]:
         raise DiraoError(gone[0])
     report.warnings.extend(gone)
     return found
+
+
+def _find_renamed(strangers: list[bpy.types.Object], shares: list[Share]) -> bpy.types.Object | None:
+    """The one object with the same place and shape."""
+    alike = [obj for obj in strangers if location(obj) == shares[0][1].location and _matches(obj, shares)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _matches(obj: bpy.types.Object, shares: list[Share]) -> bool:

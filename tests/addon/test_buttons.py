@@ -6,10 +6,10 @@ import pytest
 from directional_ao.addon.jobs import status_text
 from directional_ao.addon.scene_settings import bake_settings
 from directional_ao.addon.selection import selected_targets
-from directional_ao.bake_scripts.background.handover import pixels_of
 from directional_ao.bake_scripts.background.worker import Worker
 from directional_ao.bake_scripts.batch.jobfile import load_job
 from directional_ao.bake_scripts.errors import DiraoError
+from directional_ao.bake_scripts.scene.arrays import read_pixels
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from directional_ao.bake_scripts.settings import BakeSettings
@@ -34,7 +34,7 @@ def floor(addon, scene):
 
 
 def openness(obj):
-    return pixels_of(stored_maps(obj)[0].image)[..., 3]
+    return read_pixels(stored_maps(obj)[0].image)[..., 3]
 
 
 def test_a_bake_from_edit_mode_survives_saving_and_can_be_saved_out(addon, floor, tmp_path):
@@ -76,14 +76,14 @@ def test_passes_go_to_the_folder_and_composite_back_to_the_map(floor, scene, tmp
     names = {path.stem for path in (tmp_path / "new" / "maps").iterdir()}
     assert names == {"Floor_dirao", "Floor_positive", "Floor_negative", "Floor_ao"}
     assert not stored_maps(floor)[0].image.packed_file
-    baked = pixels_of(stored_maps(floor)[0].image)
+    baked = read_pixels(stored_maps(floor)[0].image)
 
     scene.directional_ao_composite.receiver = floor
     bpy.ops.directional_ao.composite()
     (stored,) = stored_maps(floor)
     assert stored.image.name == "Floor_composite_dirao"
     lit = baked[..., 3] > 0.1
-    np.testing.assert_allclose(pixels_of(stored.image)[lit], baked[lit], atol=1.5 / 255)
+    np.testing.assert_allclose(read_pixels(stored.image)[lit], baked[lit], atol=1.5 / 255)
 
 
 def test_unsaved_images_baked_by_hand_composite(addon, scene):
@@ -93,7 +93,7 @@ def test_unsaved_images_baked_by_hand_composite(addon, scene):
         setattr(scene.directional_ao_composite, kind, image)
     bpy.ops.directional_ao.composite()
     image = bpy.data.images["positive_composite_dirao"]
-    assert image.packed_file and pixels_of(image)[0, 0] == pytest.approx([0.5, 0.5, 1, 1], abs=1 / 255)
+    assert image.packed_file and read_pixels(image)[0, 0] == pytest.approx([0.5, 0.5, 1, 1], abs=1 / 255)
 
 
 def test_check_tells_of_a_new_uv_layer_and_adds_none(addon, floor):

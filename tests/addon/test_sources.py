@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.background.handover import pixels_of
 from directional_ao.bake_scripts.cli.main import main
+from directional_ao.bake_scripts.scene.arrays import read_pixels
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from PIL import Image
@@ -33,7 +33,7 @@ def test_the_buttons_bake_and_export_only_the_low_mesh(addon, scene, tmp_path, p
     scene.directional_ao.size, scene.directional_ao.pairing = (16, 16), pairing
     scene.directional_ao_export.folder = str(tmp_path)
     assert bpy.ops.directional_ao.export() == {"FINISHED"}
-    bent = split(pixels_of(stored_maps(low)[0].image)).bent
+    bent = split(read_pixels(stored_maps(low)[0].image)).bent
     assert angle_between(bent, (-np.sin(LEAN), 0, np.cos(LEAN))).max() < 1
     assert not stored_maps(high)
     assert len(read_renderers(next(tmp_path.rglob("*.fbx")))) == 1

@@ -1,7 +1,8 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.background.handover import hand_over, pixels_of, taken_over
+from directional_ao.bake_scripts.background.handover import hand_over, taken_over
+from directional_ao.bake_scripts.scene.arrays import read_pixels
 from directional_ao.bake_scripts.scene.scratch import Scratch
 from directional_ao.bake_scripts.scene.snapshot import take_snapshots
 from support.scenes import add_box, add_quad
@@ -35,7 +36,7 @@ def rendered_heights(obj):
         return [vertex.co.z for vertex in take_snapshots([obj], scratch)[obj].shown[0].mesh.vertices]
 
 
-@pytest.mark.parametrize("kind", ["byte", "float", "tiled file", "file"])
+@pytest.mark.parametrize("kind", ["byte", "float", "tiled file", "tiled file named by u and v", "file"])
 def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
     image = bpy.data.images.new("Paint", 8, 4, alpha=True, float_buffer="float" in kind)
     if "file" in kind:
@@ -43,22 +44,25 @@ def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
         image = bpy.data.images.load(str(tmp_path / "old.1001.png"))
         image.source = "TILED" if "tiled" in kind else "FILE"
         image.filepath = str(tmp_path / ("old.<UDIM>.png" if "tiled" in kind else "old.1001.png"))
+    if "u and v" in kind:
+        (tmp_path / "old.1001.png").rename(tmp_path / "old.u1_v1.png")
+        image.filepath = str(tmp_path / "old.<UVTILE>.png")
     paint = np.float32(np.random.default_rng(0).integers(0, 256, (4, 8, 4)) / 255)
     image.pixels.foreach_set(paint.ravel())
     before = state_of(image)
     handover = hand_over([textured_quad(image)], tmp_path)
     assert image.is_dirty and state_of(image) == before and not bpy.data.filepath
     with taken_over(handover) as (quad,):
-        np.testing.assert_allclose(pixels_of(texture_of(quad)), paint, atol=1e-6)
+        np.testing.assert_allclose(read_pixels(texture_of(quad)), paint, atol=1e-6)
 
 
 def test_paint_on_udim_tiles_that_have_no_file_arrives_packed(scene, tmp_path):
     image = bpy.data.images.new("Paint", 4, 4, alpha=True, tiled=True)
     image.pixels.foreach_set(np.full(64, 0.2, np.float32))
     handover = hand_over([textured_quad(image)], tmp_path)
-    assert image.packed_files and pixels_of(image) == pytest.approx(0.2)
+    assert image.packed_files and read_pixels(image) == pytest.approx(0.2)
     with taken_over(handover) as (quad,):
-        assert pixels_of(texture_of(quad)) == pytest.approx(0.2)
+        assert read_pixels(texture_of(quad)) == pytest.approx(0.2)
 
 
 def test_relative_textures_are_still_found(scene, tmp_path):

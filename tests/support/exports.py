@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 from directional_ao import BakeSettings, bake
-from directional_ao.bake_scripts.export import ExportSettings
 from directional_ao.bake_scripts.export.delivery import ExportReport
 from directional_ao.bake_scripts.export.exporting import export_and_discard
+from directional_ao.bake_scripts.export.settings import ExportSettings
 from directional_ao.bake_scripts.maps.encoding import Encoding
 from directional_ao.bake_scripts.maps.record import MapRecord
 from directional_ao.bake_scripts.scene.fingerprint import fingerprint

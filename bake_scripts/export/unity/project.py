@@ -5,7 +5,7 @@ import io
 import os
 import re
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -67,13 +67,8 @@ class Project:
         usual = {asset.place.guid: self.assets / asset.place.path for asset in assets}
         missing = {guid for guid, path in usual.items() if _read_guid(_meta_path(path)) != guid}
         endings = tuple({f"{usual[guid].suffix}.meta" for guid in missing})
-        for folder, subfolders, names in (
-            os.walk(self.assets) if missing and _is_project(self.assets.parent) else ()
-        ):
-            subfolders[:] = [
-                name for name in subfolders if name[0] != "." and name[-1] != "~"
-            ]  # as Unity does
-            for meta in (Path(folder, name) for name in names if name.endswith(endings)):
+        if missing and _is_project(self.assets.parent):
+            for meta in _imported_files(self.assets, endings):
                 if (guid := _read_guid(meta)) in missing:
                     usual[guid] = meta.with_suffix("")
         return list(usual.values())
@@ -128,24 +123,26 @@ def package(assets: Sequence[Asset]) -> bytes:
     """A .unitypackage. Unity makes the folders."""
     buffer = io.BytesIO()
     with (
-        gzip.GzipFile(
-            "archtemp.tar", "wb", 1, buffer, mtime=0
-        ) as packed,  # the name that Unity expects inside
+        gzip.GzipFile("archtemp.tar", "wb", 1, buffer, mtime=0) as packed,  # Unity expects this name
         tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive,
     ):
         for asset in assets:
             folder = tarfile.TarInfo(asset.place.guid)
             folder.type, folder.mode = tarfile.DIRTYPE, 0o755
             archive.addfile(folder)
-            texts = {"asset.meta": asset.meta, "pathname": f"Assets/{asset.place.path}"}
-            for name, content in {
-                "asset": asset.content,
-                **{k: v.encode() for k, v in texts.items()},
-            }.items():
+            meta, path = asset.meta.encode(), f"Assets/{asset.place.path}".encode()
+            for name, content in (("asset", asset.content), ("asset.meta", meta), ("pathname", path)):
                 entry = tarfile.TarInfo(f"{asset.place.guid}/{name}")
                 entry.size = len(content)
                 archive.addfile(entry, io.BytesIO(content))
     return buffer.getvalue()
+
+
+def _imported_files(assets: Path, endings: tuple[str, ...]) -> Iterator[Path]:
+    """Less the folders that Unity ignores."""
+    for folder, subfolders, names in os.walk(assets):
+        subfolders[:] = [name for name in subfolders if name[0] != "." and name[-1] != "~"]
+        yield from (Path(folder, name) for name in names if name.endswith(endings))
 
 
 def _is_project(folder: Path) -> bool:

@@ -38,9 +38,8 @@ class Spheres:
         """In linear light, into whatever frame buffer is bound."""
         shader = _shader()
         bind(shader, view, lighting)
-        placement = new_texture(
-            np.array(matrix).T[None], "RGBA32F"
-        )  # Vulkan has no room for it as a constant
+        # Vulkan has no room for it as a constant.
+        placement = new_texture(np.array(matrix).T[None], "RGBA32F")
         shader.uniform_sampler("placement", placement)
         shader.uniform_float("view_width", view.size[0])
         shader.uniform_float("pull", self._pull)

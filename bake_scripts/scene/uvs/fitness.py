@@ -20,7 +20,7 @@ MAX_STARVED = 0.02
 STARVED_DENSITY = 1 / 100
 """Of the mean texels per area: a tenth of the resolution."""
 MIN_COVERAGE = 0.02
-UDIM_COLUMNS, UDIM_ROWS = 10, 100
+FIRST_TILE, UDIM_COLUMNS, UDIM_ROWS = 1001, 10, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def tiles_of(uvs: Floats) -> Floats:
 
 
 def udim_numbers(tiles: Floats) -> Ints:
-    return (1001 + tiles[:, 0] + UDIM_COLUMNS * tiles[:, 1]).astype(np.int32)
+    return (FIRST_TILE + tiles[:, 0] + UDIM_COLUMNS * tiles[:, 1]).astype(np.int32)
 
 
 def percent(share: float | np.floating) -> str:
