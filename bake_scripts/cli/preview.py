@@ -7,7 +7,7 @@ from ..errors import SettingsError
 from ..files import require_writable
 from ..preview.settings import PictureSettings
 from ..settings import BakeSettings
-from .flags import add_flags, given_options
+from .flags import add_flags, add_maps_flag, add_object_flag, add_trust_flag, given_options
 from .progress_bar import printable, progress_bar, say
 from .relief import add_relief_flags, bake_relief
 
@@ -15,11 +15,9 @@ from .relief import add_relief_flags, bake_relief
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help="A model; what has no map is baked first")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="PICTURE.png", help="The picture")
-    parser.add_argument(
-        "--object", action="append", default=[], metavar="NAME", help="Draw only this; may be repeated"
-    )
-    parser.add_argument("--maps", type=Path, metavar="DIR", help="Use the maps that dirao bake wrote there")
-    parser.add_argument("--trust-scripts", action="store_true", help="Run the scripts in a .blend file")
+    add_object_flag(parser, "Draw")
+    add_maps_flag(parser)
+    add_trust_flag(parser)
     add_flags(parser, PictureSettings)
     add_flags(parser, BakeSettings, skip=("keep_passes",))
     add_relief_flags(parser)
@@ -40,23 +38,25 @@ def run(arguments: argparse.Namespace) -> int:
     import bpy  # noqa: F401 (the gpu module exists only once bpy is loaded)
 
     from ..baking import bake
+    from ..batch.reopening import open_baked
     from ..maps.images import write_image
     from ..preview.groups import unmatched
     from ..preview.picture import Studio, check_lighting
     from ..preview.sheet import draw_picture
-    from ..preview.subjects import lacking_maps, open_baked
     from ..scene.opening import choose_objects, open_model
     from ..scene.pairs import find_pairs, without_sources
+    from ..scene.results import is_stale
+    from ..scene.stored import stored_maps
 
     if arguments.maps:
         open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
     else:
         open_model(arguments.input, arguments.trust_scripts)
-    chosen = choose_objects(arguments.object)
+    chosen = choose_objects(arguments.objects)
     objects = without_sources(chosen, find_pairs(chosen, bake_settings))
     check_lighting(settings)
     warnings = unmatched(bake_settings) if settings.live and bake_options else []
-    unbaked = chosen if bake_options else lacking_maps(objects)
+    unbaked = chosen if bake_options else [obj for obj in objects if not stored_maps(obj) or is_stale(obj)]
     if arguments.relief:
         bake_relief(arguments, objects=objects)
     elif unbaked and not (settings.live or arguments.maps):

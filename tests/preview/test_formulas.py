@@ -170,6 +170,12 @@ def test_height_map_takes_the_place_of_ao(drawn, tmp_path):
     assert_shows(light, sunlit(attenuated(1 - AO.T, 2)))
 
 
+def test_attenuation_fades_as_the_sun_climbs(drawn):
+    lit = np.sin(np.radians(60))  # at 30 degrees, lit and 1 - lit are the same
+    expected = np.clip(lit - (1 - AO) * 4 * (1 - lit), 0, 1)[..., None]
+    assert_shows(drawn.light(mode="attenuated", sun_elevation=60), sunlit(expected))
+
+
 def test_cone_shadow_is_near_the_true_share_of_the_sun_in_the_cone(drawn):
     directions, angles = sphere(256)
     disc = directions @ SUN > np.cos(np.radians(20))

@@ -1,6 +1,7 @@
 """Live occlusion against answers that are known in closed form."""
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 from directional_ao.bake_scripts.preview import device, live, shadows
@@ -16,15 +17,21 @@ UNDER_THE_ROOF = from_above(4, width=0.01, top=0.25)
 ROOF_BLOCKS = 0.5541  # the form factor of a unit square, half a unit above a point
 
 
+def forget_shader():
+    device.start()
+    gpu.shader.unbind()  # Blender would go on using a freed one
+    live._gather_shader.cache_clear()
+
+
 @pytest.fixture(autouse=True, scope="module")
 def small_depth_maps():
     """A software driver needs seconds for the real size."""
     with pytest.MonkeyPatch.context() as patch:
         for module in (live, shadows):
             patch.setattr(module, "MAP_SIZE", 256)
-        live._gather_shader.cache_clear()
+        forget_shader()
         yield
-    live._gather_shader.cache_clear()
+    forget_shader()
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from directional_ao.bake_scripts.settings import BakeSettings
 from directional_ao.bake_scripts.tracer.nodes import add_node, empty_tree, set_surface
 from mathutils import Matrix
 
-from .scenes import add_box
+from .scenes import add_box, add_material, new_image
 
 
 def from_above(side=8, width=1.0, centre=(0, 0), top=50.0):
@@ -49,14 +49,6 @@ def read_bent(drawn):
     return displayed(drawn.light(mode="bent-normal")[..., :3]) * 2 - 1
 
 
-def new_image(pixels, name="Map"):
-    pixels = np.asarray(pixels, np.float32)
-    image = bpy.data.images.new(name, *pixels.shape[1::-1], alpha=True, float_buffer=True, is_data=True)
-    image.alpha_mode = "CHANNEL_PACKED"
-    image.pixels.foreach_set(pixels.ravel())
-    return image
-
-
 def new_map(colors, ao, slots=None, **encoding):
     """From RGB as a file would hold it; one color fills the map."""
     colors = np.broadcast_to(colors, (8, 8, 3))
@@ -70,11 +62,7 @@ def give_map(obj, colors, ao, **encoding):
 
 def paint(obj, color=(1, 1, 1), roughness=0.5):
     """Add a material, and return its Principled BSDF."""
-    material = bpy.data.materials.new("Paint")
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    obj.data.materials.append(material)
-    shader = material.node_tree.nodes["Principled BSDF"]
+    shader = add_material(obj)
     shader.inputs["Base Color"].default_value = (*color, 1)
     shader.inputs["Roughness"].default_value = roughness
     return shader
