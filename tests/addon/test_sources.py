@@ -9,8 +9,8 @@ from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from PIL import Image
 from support.baking import split
-from support.pictures import from_above, new_image, read_ao, studio
-from support.scenes import UNIT_UVS, add_quad, angle_between
+from support.pictures import from_above, read_ao, studio
+from support.scenes import UNIT_UVS, add_quad, angle_between, new_image
 from support.unity import read_renderers
 
 LEAN = 0.3

@@ -9,8 +9,10 @@ from directional_ao import BakeSettings, DiraoError, ExportSettings
 from directional_ao.bake_scripts.cli.main import main
 from directional_ao.bake_scripts.export.exporting import to_bake
 from directional_ao.bake_scripts.scene.stored import stored_maps
-from support.exports import add_material, add_rig, add_valley, export_here, store_map
-from support.scenes import add_quad
+from PIL import Image
+from support.exports import add_rig, add_valley, export_here, store_map
+from support.library import bake, write_obj
+from support.scenes import add_material, add_quad
 from support.unity import import_model
 
 
@@ -48,6 +50,24 @@ def test_the_command_bakes_what_has_no_map(scene, tmp_path, capfd):
     renderers, materials = import_model(tmp_path / "out/props/props.fbx", tmp_path)
     assert [renderers[name].shade(materials)[1][0] for name in ("New", "Old")] == pytest.approx([1, 0.6])
     assert source.read_bytes() == saved
+
+
+def test_a_relief_still_fits_a_mesh_that_has_changed(scene, tmp_path):
+    tiled = add_quad("Tiled")
+    Image.new("L", (8, 8)).save(tmp_path / "height.png")
+    directional_ao.relief(tmp_path / "height.png", objects=[tiled])
+    tiled.data.vertices[0].co.z = 0.1
+    assert export_here([tiled], tmp_path).warnings == []
+
+
+@pytest.mark.parametrize("uvs", [True, False])
+def test_the_command_exports_the_maps_of_an_earlier_bake(scene, tmp_path, capfd, uvs):
+    source = write_obj(tmp_path / "corner.obj", uvs=uvs)
+    assert bake(source, "-o", tmp_path / "maps")[0] == 0
+    assert main(["export", str(source), "--maps", str(tmp_path / "maps"), "-o", str(tmp_path / "out")]) == 0
+    assert "warning" not in capfd.readouterr().err
+    (baked,), (exported,) = (list((tmp_path / name).rglob("*.png")) for name in ("maps", "out"))
+    assert Image.open(exported).getchannel("A").tobytes() == Image.open(baked).getchannel("A").tobytes()
 
 
 def test_high_poly_meshes_and_bare_curves_are_neither_baked_nor_exported(scene, tmp_path):

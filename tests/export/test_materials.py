@@ -6,9 +6,9 @@ import pytest
 from directional_ao import DiraoError
 from mathutils import Matrix
 from PIL import Image
-from support.exports import add_layer, add_material, add_texture, export_here, flat, quick_bake, store_map
+from support.exports import add_layer, add_texture, export_here, flat, quick_bake, store_map
 from support.fbx_reader import read_fbx
-from support.scenes import UNIT_UVS, add_box, add_quad, angle_between
+from support.scenes import UNIT_UVS, add_box, add_material, add_quad, angle_between
 from support.unity import centres, import_model, read_meta
 
 MIDDLE = np.array([[0.5, 0.5]])

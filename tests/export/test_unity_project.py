@@ -10,8 +10,8 @@ from directional_ao import DiraoError
 from directional_ao.bake_scripts.export.unity.assets import quoted
 from hypothesis import given
 from hypothesis import strategies as st
-from support.exports import add_material, export_here, store_map
-from support.scenes import add_quad
+from support.exports import export_here, store_map
+from support.scenes import add_material, add_quad
 from support.unity import assets_by_guid, import_model, make_project, read_meta
 
 

@@ -148,6 +148,15 @@ def test_objects_shade_each_other_and_bent_normals_are_in_object_space(scene):
     assert read_attribute(below.data, "dirao_bent_normal")[0, 2] > 0.95
 
 
+def test_bent_normals_follow_a_quarter_turn(scene):
+    pair = add_vertices("Pair", [(0, 0, 0), (1, 0, 0)])
+    pair.rotation_euler.z = np.pi / 2
+    bpy.context.view_layer.update()
+    shade(pair, radius=0.5)
+    away = read_attribute(pair.data, "dirao_bent_normal")[:, 0]
+    assert away[0] < -0.7 and away[1] > 0.7
+
+
 def test_linked_duplicates_each_get_their_own_result(scene):
     first = add_vertices()
     second = first.copy()

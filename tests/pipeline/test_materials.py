@@ -2,8 +2,8 @@ import bpy
 import numpy as np
 import pytest
 from support.baking import bake_all, bake_map, split, trace_points
-from support.scenes import UNIT_UVS, UP, add_box, add_mesh, add_quad, angle_between
-from support.shapes import add_ceiling, add_image_node, add_material, add_normal_map, add_wall
+from support.scenes import UNIT_UVS, UP, add_box, add_material, add_mesh, add_quad, angle_between
+from support.shapes import add_ceiling, add_image_node, add_normal_map, add_wall
 
 STEEP = np.array([np.sin(np.radians(45)), 0, np.cos(np.radians(45))])
 
@@ -14,7 +14,8 @@ def floor(scene):
 
 
 def test_a_cutout_occludes_by_its_alpha_texture(floor):
-    tree, shader = add_material(add_ceiling())
+    shader = add_material(add_ceiling())
+    tree = shader.id_data
     half_clear = add_image_node(tree, [[(1, 1, 1, 0), (1, 1, 1, 1)]])
     tree.links.new(half_clear.outputs["Alpha"], shader.inputs["Alpha"])
     floor.scale = (0.01,) * 3
@@ -26,18 +27,19 @@ def test_a_cutout_occludes_by_its_alpha_texture(floor):
 
 def test_many_faint_layers_multiply(floor):
     for layer in range(12):
-        add_material(add_ceiling(0.5 + layer / 100))[1].inputs["Alpha"].default_value = 0.1
+        add_material(add_ceiling(0.5 + layer / 100)).inputs["Alpha"].default_value = 0.1
     assert bake_map(floor, quality="final").ao.mean() == pytest.approx(0.9**12, abs=0.01)
 
 
 def test_distance_is_measured_from_the_surface_also_behind_a_cutout(floor):
-    add_material(add_ceiling(0.3))[1].inputs["Alpha"].default_value = 0
+    add_material(add_ceiling(0.3)).inputs["Alpha"].default_value = 0
     add_ceiling(0.5)
     assert bake_map(floor, distance=1, falloff="linear").ao.mean() == pytest.approx(0.75, abs=0.01)
 
 
 def test_transparency_is_found_inside_a_node_group(floor):
-    tree, shader = add_material(add_ceiling())
+    shader = add_material(add_ceiling())
+    tree = shader.id_data
     group = bpy.data.node_groups.new("Fade", "ShaderNodeTree")
     for side in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Shader", in_out=side, socket_type="NodeSocketShader")
@@ -57,8 +59,9 @@ def test_transparency_is_found_inside_a_node_group(floor):
 
 
 def test_a_glowing_occluder_only_blocks_and_fog_does_not(floor):
-    add_material(add_wall())[1].inputs["Emission Strength"].default_value = 50
-    tree, shader = add_material(add_box("Fog", (5, 5, 5)))
+    add_material(add_wall()).inputs["Emission Strength"].default_value = 50
+    shader = add_material(add_box("Fog", (5, 5, 5)))
+    tree = shader.id_data
     tree.nodes.remove(shader)
     volume = tree.nodes.new("ShaderNodeVolumeScatter")
     tree.links.new(volume.outputs[0], tree.nodes["Material Output"].inputs["Volume"])
@@ -89,7 +92,8 @@ def test_a_normal_map_beside_a_wall_is_close_to_tracing_with_it(floor, lean):
 
 def test_a_bump_map_leans_the_normal_down_its_slope(scene):
     floor = add_quad("Floor")
-    tree, shader = add_material(floor)
+    shader = add_material(floor)
+    tree = shader.id_data
     ramp, bump = tree.nodes.new("ShaderNodeTexGradient"), tree.nodes.new("ShaderNodeBump")
     bump.inputs["Distance"].default_value = 0.5
     tree.links.new(ramp.outputs[1], bump.inputs["Height"])

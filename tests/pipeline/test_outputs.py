@@ -7,8 +7,8 @@ from directional_ao.bake_scripts.scene.arrays import read
 from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from support.baking import PLAIN, bake_all, bake_map, split
-from support.scenes import add_box, add_quad, angle_between
-from support.shapes import add_corner_scene, add_image_node, add_material, add_normal_map, add_wall
+from support.scenes import add_box, add_material, add_quad, angle_between
+from support.shapes import add_corner_scene, add_image_node, add_normal_map, add_wall
 
 
 def settings(**options):
@@ -96,7 +96,8 @@ def test_the_artists_file_is_untouched_also_after_an_error(scene, tmp_path, fail
     floor, box = add_corner_scene()
     add_normal_map(floor, [[(0.6, 0, 0.8)]])
     for obj in (floor, box):
-        tree, shader = add_material(obj)
+        shader = add_material(obj)
+        tree = shader.id_data
         tree.nodes.active = add_image_node(tree, np.full((4, 4, 4), 0.5))
         tree.links.new(tree.nodes.active.outputs["Alpha"], shader.inputs["Alpha"])
     bpy.ops.object.mode_set(mode="EDIT")

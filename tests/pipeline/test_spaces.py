@@ -7,8 +7,8 @@ from directional_ao.bake_scripts.maps.reencode import reencode
 from directional_ao.bake_scripts.scene.arrays import read_part, read_pixels
 from mathutils import Euler, Matrix
 from support.baking import bake_all, bake_map, split
-from support.scenes import add_quad, angle_between
-from support.shapes import add_corner_scene, add_image_node, add_material, add_monkey, add_wall
+from support.scenes import add_material, add_quad, angle_between
+from support.shapes import add_corner_scene, add_image_node, add_monkey, add_wall
 
 TURN = Euler((0.4, -1.1, 2.3)).to_matrix().to_4x4()
 PLACEMENTS = {
@@ -96,7 +96,7 @@ def test_blenders_normal_map_node_decodes_tangent_space_to_the_object_space_map(
     options = {"size": 128, "uv": "UVMap", "quality": "draft"}
     tangent, local = (bake_all([monkey], space=space, **options)[1][0] for space in ("tangent", "object"))
 
-    tree, _ = add_material(monkey)
+    tree = add_material(monkey).id_data
     decode, emit = tree.nodes.new("ShaderNodeNormalMap"), tree.nodes.new("ShaderNodeVectorMath")
     tree.links.new(add_image_node(tree, tangent).outputs["Color"], decode.inputs["Color"])
     emit.operation = "MULTIPLY_ADD"

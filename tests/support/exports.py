@@ -12,7 +12,7 @@ from directional_ao.bake_scripts.scene.fingerprint import fingerprint
 from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps, stored_maps
 from embreex import mesh_construction, rtcore_scene
 
-from .scenes import add_mesh
+from .scenes import add_material, add_mesh
 from .unity import centres, unit
 
 GRID = 16
@@ -51,15 +51,6 @@ def add_rig(obj):
         rig.pose.bones["Bone"].keyframe_insert("rotation_quaternion", frame=frame)
     bpy.context.scene.frame_set(1)
     return rig
-
-
-def add_material(obj, name="Paint"):
-    """Returns the Principled BSDF."""
-    material = bpy.data.materials.new(name)
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    obj.data.materials.append(material)
-    return material.node_tree.nodes["Principled BSDF"]
 
 
 def add_texture(socket, pixels, name="Texture", output="Color"):

@@ -34,6 +34,24 @@ def add_box(name, size=(1, 1, 1), location=(0, 0, 0)):
     return obj
 
 
+def add_material(obj, name="Paint"):
+    """Returns the Principled BSDF, whose `id_data` is the node tree."""
+    material = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    obj.data.materials.append(material)
+    return material.node_tree.nodes["Principled BSDF"]
+
+
+def new_image(pixels, name="Map"):
+    """Float data from (height, width, 4)."""
+    pixels = np.asarray(pixels, np.float32)
+    image = bpy.data.images.new(name, *pixels.shape[1::-1], alpha=True, float_buffer=True, is_data=True)
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.pixels.foreach_set(pixels.ravel())
+    return image
+
+
 def angle_between(a, b):
     """Degrees between vectors along the last axis."""
     a, b = np.asarray(a, float), np.asarray(b, float)

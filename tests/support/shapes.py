@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from .scenes import add_box, add_mesh, add_quad
+from .scenes import add_box, add_material, add_mesh, add_quad, new_image
 
 ENDLESS = 2000
 
@@ -41,29 +41,17 @@ def add_corner_scene():
     return add_quad("Floor"), add_box("Box", (0.3, 0.2, 0.4), (0.2, 0.1, 0.25))
 
 
-def add_material(obj):
-    """Returns the node tree and its Principled BSDF."""
-    material = bpy.data.materials.new("Material")
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    obj.data.materials.append(material)
-    return material.node_tree, material.node_tree.nodes["Principled BSDF"]
-
-
 def add_image_node(tree, pixels):
     """A data texture from (height, width, 4)."""
-    pixels = np.float32(pixels)
-    image = bpy.data.images.new("Texture", *pixels.shape[1::-1], alpha=True, float_buffer=True, is_data=True)
-    image.alpha_mode = "CHANNEL_PACKED"
-    image.pixels.foreach_set(pixels.ravel())
     node = tree.nodes.new("ShaderNodeTexImage")
-    node.image, node.interpolation = image, "Closest"
+    node.image, node.interpolation = new_image(pixels, "Texture"), "Closest"
     return node
 
 
 def add_normal_map(obj, directions):
     """A tangent-space normal map from (height, width, 3)."""
-    tree, shader = add_material(obj)
+    shader = add_material(obj)
+    tree = shader.id_data
     colors = np.asarray(directions) / 2 + 0.5
     texture = add_image_node(tree, np.dstack([colors, np.ones(colors.shape[:2])]))
     normal_map = tree.nodes.new("ShaderNodeNormalMap")
