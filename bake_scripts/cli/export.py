@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import SettingsError
 from ..export.settings import ExportSettings
 from ..settings import BakeSettings
-from .flags import add_flags, given_options
+from .flags import add_flags, add_maps_flag, add_object_flag, add_trust_flag, given_options
 from .progress_bar import printable, progress_bar, say
 from .relief import add_relief_flags, bake_relief
 
@@ -33,19 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="A Unity project or a folder in one, any other folder, a .unitypackage, or for glTF a .glb",
     )
-    parser.add_argument(
-        "--object",
-        action="append",
-        default=[],
-        dest="objects",
-        metavar="NAME",
-        help="Export only this; may be repeated",
-    )
+    add_object_flag(parser, "Export")
+    add_maps_flag(parser)
     parser.add_argument("--rebake", action="store_true", help="Bake even the objects that have a map")
     parser.add_argument("--json", action="store_true", help="Print the report as JSON, and nothing else")
-    parser.add_argument(
-        "--trust-scripts", action="store_true", help="Run the scripts and drivers in a .blend"
-    )
+    add_trust_flag(parser)
     add_flags(parser, ExportSettings)
     add_flags(parser, BakeSettings, skip=ENCODING_OPTIONS)
     add_relief_flags(parser)
@@ -55,9 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
     settings = ExportSettings.from_mapping(given_options(arguments, ExportSettings))
     given = {k: v for k, v in given_options(arguments, BakeSettings).items() if k not in ENCODING_OPTIONS}
     bake_settings = BakeSettings.from_mapping(given)
-    if not arguments.input and "bpy" not in sys.modules:
+    if not arguments.input and (arguments.maps or "bpy" not in sys.modules):
         raise SettingsError("Give a model to export.")
 
+    from ..batch.reopening import open_baked
     from ..export.delivery import ExportReport
     from ..export.exporting import (
         bake_first,
@@ -68,7 +61,9 @@ def run(arguments: argparse.Namespace) -> int:
     )
     from ..scene.opening import choose_objects, open_model
 
-    if arguments.input:
+    if arguments.maps:
+        open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
+    elif arguments.input:
         open_model(arguments.input, arguments.trust_scripts)
     objects, report = choose_objects(arguments.objects), ExportReport()
     if arguments.input and not settings.name and len(arguments.objects) != 1:
@@ -84,9 +79,8 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         progress = bake_first(missing, bake_settings, report, progress)
         # A file that was open before we came may be saved after us.
-        (export_and_discard if arguments.input else export_in_worker)(
-            objects, settings, path, report, progress
-        )
+        export = export_and_discard if arguments.input else export_in_worker
+        export(objects, settings, path, report, progress)
 
     if arguments.json:
         print(json.dumps(report.to_mapping(), indent=1))

@@ -2,8 +2,10 @@
 
 import argparse
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
+from ..batch.settings import RunSettings
 from ..options import Settings
 
 
@@ -22,6 +24,20 @@ def add_flags(parser: argparse.ArgumentParser, settings: type[Settings], skip: C
         groups[option.group].add_argument(
             f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, help=text.replace("%", "%%"), **details
         )
+
+
+def add_object_flag(parser: argparse.ArgumentParser, verb: str) -> None:
+    text = f"{verb} only this; may be repeated"
+    parser.add_argument("--object", action="append", default=[], dest="objects", metavar="NAME", help=text)
+
+
+def add_maps_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--maps", type=Path, metavar="DIR", help="Use the maps that dirao bake wrote there")
+
+
+def add_trust_flag(parser: argparse.ArgumentParser) -> None:
+    text = RunSettings.options()["trust_scripts"].help
+    parser.add_argument("--trust-scripts", action="store_true", help=text)
 
 
 def given_options(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
