@@ -35,6 +35,16 @@ def open_model(path: Path, trust_scripts: bool = False) -> None:
         raise DiraoError(f'Cannot read "{path.name}", which may be damaged: {last_line(error)}.') from error
     if "FINISHED" not in outcome:
         raise DiraoError(f'Cannot read "{path.name}", which may be damaged.')
+    if path.suffix.lower() != ".blend":
+        _rest_animated_rigs()
+
+
+def _rest_animated_rigs() -> None:
+    """An import starts in whichever animation comes first, whose shadows would be wrong in all the others."""
+    for obj in bpy.data.objects:
+        if obj.type == "ARMATURE" and obj.animation_data:
+            obj.data.pose_position = "REST"
+    bpy.context.view_layer.update()
 
 
 def last_line(error: Exception) -> str:

@@ -1,5 +1,7 @@
 """Writing the open model, with what a bake added to it, beside its maps."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -65,12 +67,26 @@ def _export_whole(path: Path) -> None:
     _put_copies_in_place()
     with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as name:
         partial = Path(name, path.name)
-        _export(partial)
+        with _rigs_free_to_move():
+            _export(partial)
         files = [file for file in Path(name).rglob("*") if file.is_file() and file != partial]
         for file in [*files, partial]:  # the model comes last, so it never lacks a part
             final = path.parent / file.relative_to(name)
             final.parent.mkdir(parents=True, exist_ok=True)
             file.replace(final)
+
+
+@contextmanager
+def _rigs_free_to_move() -> Iterator[None]:
+    """A rig that is held at rest would export its actions as standing still."""
+    resting = [each for each in bpy.data.armatures if each.pose_position == "REST"]
+    try:
+        for skeleton in resting:
+            skeleton.pose_position = "POSE"
+        yield
+    finally:
+        for skeleton in resting:
+            skeleton.pose_position = "REST"
 
 
 def _put_copies_in_place() -> None:

@@ -114,18 +114,25 @@ def test_an_obj_without_uvs_stays_an_obj(scene, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx", ".usdc"])
-def test_the_written_model_keeps_skin_and_animation(scene, tmp_path, suffix):
+def test_an_import_is_baked_at_rest_and_written_with_its_animation(scene, tmp_path, suffix):
     bone = add_rig(quad := add_quad("Quad", uvs=None)).pose.bones[0]
     quad.parent = bone.id_data
     for frame, height in ((1, 0), (10, 3)):
         bone.location.y = height
         bone.keyframe_insert("location", frame=frame)
     scene.frame_end = 12
+
+    def final_heights():
+        bpy.context.scene.frame_set(20)
+        return world_points(planned(choose_objects()).receiver.part)[:, 2]
+
     open_model(source := save_as(tmp_path / f"model{suffix}"))
     quick_bake(choose_objects(), tmp_path)
-    open_model(write_model(source, tmp_path))
-    bpy.context.scene.frame_set(20)
-    assert world_points(planned(choose_objects()).receiver.part)[:, 2] == pytest.approx([3] * 4, abs=1e-3)
+    written = write_model(source, tmp_path)
+    assert final_heights() == pytest.approx([0] * 4, abs=1e-3)
+    open_model(written)
+    bpy.data.armatures[0].pose_position = "POSE"
+    assert final_heights() == pytest.approx([3] * 4, abs=1e-3)
 
 
 def test_baked_copies_take_their_objects_places_in_an_exported_model(scene, tmp_path):
