@@ -33,10 +33,13 @@ class DIRAO_PT_bake(SidebarPanel, Panel):
         draw_settings(self.layout, chosen, PanelSettings, inactive=without_effect(chosen))
         if jobs.running:
             return
-        _draw_bake_button(self.layout, context)
+        targets = selected_targets(context)
+        _draw_bake_button(self.layout, context, len(targets))
         draw_notices(self.layout, context)
-        if context.object:
-            _draw_maps(self.layout, context, context.object)
+        # An import leaves its root active, which has no map of its own.
+        shown = targets[0] if targets and context.object not in targets else context.object
+        if shown:
+            _draw_maps(self.layout, context, shown)
 
 
 class DIRAO_PT_progress(SidebarPanel, Panel):
@@ -78,8 +81,7 @@ def without_effect(chosen: PropertyGroup) -> set[str]:
     return {name for applies, names in rules if applies for name in names}
 
 
-def _draw_bake_button(layout: UILayout, context: Context) -> None:
-    count = len(selected_targets(context))
+def _draw_bake_button(layout: UILayout, context: Context, count: int) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.5
     text = f"Bake {counted(count, 'Object')}" if count > 1 else "Bake"

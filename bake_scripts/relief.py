@@ -102,7 +102,7 @@ def _read_heights(path: Path) -> Floats:
     values = red.copy() if not (green.any() or blue.any()) else green.copy()
     low, high = min(values.min(), 0), max(values.max(), 1)
     if green.any() and (np.abs(red - green) + np.abs(blue - green)).mean() > GREY_TOLERANCE * (high - low):
-        raise DiraoError(f'"{path}" is in colour, so it is no height map. Save its height channel as grey.')
+        raise DiraoError(f'"{path}" is in color, so it is no height map. Save its height channel as gray.')
     if low < -GREY_TOLERANCE or high > 1 + GREY_TOLERANCE:
         return (values - values.min()) / max(np.ptp(values), np.float32(1e-30))
     return values

@@ -179,7 +179,7 @@ class BakeSettings(Settings):
     )
     projection_distance: float = option(
         0.0,
-        "Projection Distance",
+        "Projection",
         "How far from the low-poly surface to look for the high-poly one. At 0 it is measured",
         group="High to Low",
         limits=(0, 1e9),

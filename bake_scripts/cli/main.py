@@ -30,7 +30,11 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="dirao", description="Bent normals and ambient occlusion.")
+    parser = argparse.ArgumentParser(
+        prog="dirao",
+        description="Bent normals and ambient occlusion.",
+        epilog="Start with: dirao bake chair.glb -o maps. Each command has its own --help.",
+    )
     parser.add_argument("--version", action="version", version=f"dirao {VERSION}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -39,7 +43,7 @@ def main(argv: Sequence[str]) -> int:
             command = import_module(f".{name}", __package__)
             command.add_arguments(subparser)
     try:
-        arguments = parser.parse_args(argv)
+        arguments = parser.parse_args(argv or ["--help"])
         with _window_context():
             return int(command.run(arguments))
     except SystemExit as stop:

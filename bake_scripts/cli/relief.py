@@ -12,7 +12,7 @@ from .progress_bar import printable, progress_bar, say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "relief", type=Path, metavar="HEIGHT_MAP", help="A grey image: 8-bit, 16-bit or float"
+        "relief", type=Path, metavar="HEIGHT_MAP", help="A gray image: 8-bit, 16-bit or float"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MAP", help=".png, .tga or .exr")
     add_flags(parser, ReliefSettings)

@@ -72,7 +72,7 @@ def for_objects(baked: BakedMap, objects: Sequence[bpy.types.Object]) -> BakedMa
 
 def is_stale(obj: bpy.types.Object) -> bool:
     """Whether the mesh or its UVs have changed since a bake. Edit Mode's changes count once it ends."""
-    maps = stored_maps(obj)
+    maps = [each for each in stored_maps(obj) if not each.record.repeats]  # a relief fits any mesh
     if getattr(obj.data, "is_editmode", False):
         return any(not each.fingerprint.startswith(shape_fingerprint(obj, obj.data)) for each in maps)
     return any(each.fingerprint != _stored_fingerprint(obj, each) for each in maps)

@@ -95,7 +95,7 @@ def test_bad_height_maps_are_named(scene, tmp_path, capsys):
     Image.new("RGB", (8, 8), (128, 128, 255)).save(tmp_path / "normal.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "normal.png").read_bytes()[:40])
     save_heights(tmp_path / "holes.exr", np.where(np.eye(8), np.nan, 0))
-    causes = {"normal.png": "in colour", "cut.png": "damaged", "holes.exr": "NaN", "out.png": "itself"}
+    causes = {"normal.png": "in color", "cut.png": "damaged", "holes.exr": "NaN", "out.png": "itself"}
     for name, cause in causes.items():
         assert main(["relief", str(tmp_path / name), "-o", str(tmp_path / "out.png")]) == 1
         assert cause in capsys.readouterr().err
