@@ -13,7 +13,7 @@ DEV := $(VENV)/.dev-installed
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: help setup demo test test-installed test-ui lint package bench pictures lock
+.PHONY: help setup demo test test-installed test-ui lint package bench docs pictures lock
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -40,13 +40,16 @@ lint: $(DEV) ## Check style and types
 	bin=$$(cd "$(BIN)" && pwd) && link=$$(mktemp -d) && trap 'rm -r "$$link"' EXIT && \
 	ln -s "$(CURDIR)" "$$link/directional_ao" && cd "$$link" && \
 	"$$bin/mypy" --config-file directional_ao/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" \
-		$(addprefix directional_ao/,__init__.py addon bake_scripts tools/package.py)
+		$(addprefix directional_ao/,__init__.py addon bake_scripts tools/package.py tools/option_reference.py)
 
 package: $(DEV) ## Build the extension zips and the wheel in dist/
 	"$(BIN)/python" tools/package.py $(PLATFORMS)
 
 bench: $(DEV) ## Run every benchmark
 	set -e; for script in tests/benchmarks/bench_*.py; do "$(BIN)/python" "$$script"; done
+
+docs: $(RUNTIME) ## Write docs/options.md again, from the options' definitions
+	"$(BIN)/python" tools/option_reference.py
 
 pictures: package ## Draw the pictures in docs/images again
 	set -e; for script in docs/pictures/*.py; do "$(BIN)/python" "$$script"; done
