@@ -84,7 +84,7 @@ class BakeReport:
 
 def read_map(values: dict[str, Any]) -> BakedMap:
     record = values["record"]
-    typed = {
+    typed: dict[str, Any] = {
         "record": MapRecord(**{**record, "encoding": Encoding(**record["encoding"])}),
         "objects": tuple(_read_object(obj) for obj in values["objects"]),
         "path": values["path"] and Path(values["path"]),
@@ -94,4 +94,5 @@ def read_map(values: dict[str, Any]) -> BakedMap:
 
 
 def _read_object(values: dict[str, Any]) -> BakedObject:
-    return BakedObject(**values | {"slots": None if values["slots"] is None else tuple(values["slots"])})
+    baked = BakedObject(**values)
+    return baked if baked.slots is None else dataclasses.replace(baked, slots=tuple(baked.slots))
