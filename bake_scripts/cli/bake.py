@@ -17,7 +17,7 @@ from ..batch.summary import PAGE_FILE, summarise, write_reports
 from ..batch.wording import describe_counts, describe_map, describe_seconds
 from ..errors import SettingsError
 from ..files import plain_path, require_writable
-from .flags import add_flags, given_options
+from .flags import add_flags, add_object_flag, given_options
 from .progress_bar import printable, progress_bar, say
 
 
@@ -29,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Models, folders, patterns or a .toml job file. Inside Blender, none means the open file",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="Each input gets a folder in it")
-    parser.add_argument(
-        "--object", action="append", dest="objects", metavar="NAME", help="Bake only this; may be repeated"
-    )
+    add_object_flag(parser, "Bake")
     parser.add_argument("--json", action="store_true", help="Print the report as JSON, and nothing else")
     add_flags(parser, AssetSettings)
     add_flags(parser, RunSettings)

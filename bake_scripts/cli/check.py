@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..batch.inputs import find_models
 from ..errors import DiraoError, SettingsError
 from ..settings import BakeSettings
-from .flags import add_flags, given_options
+from .flags import add_flags, add_object_flag, add_trust_flag, given_options
 from .progress_bar import printable, say
 
 if TYPE_CHECKING:
@@ -24,18 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="Models, folders or patterns. Inside Blender, none means the open file",
     )
-    parser.add_argument(
-        "--object",
-        action="append",
-        default=[],
-        dest="objects",
-        metavar="NAME",
-        help="Check only this; may be repeated",
-    )
+    add_object_flag(parser, "Check")
     parser.add_argument("--json", action="store_true", help="Print the findings as JSON, and nothing else")
-    parser.add_argument(
-        "--trust-scripts", action="store_true", help="Run the scripts and drivers in a .blend"
-    )
+    add_trust_flag(parser)
     add_flags(parser, BakeSettings)
 
 

@@ -1,11 +1,11 @@
 """`dirao particles`: shade a particle file."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..particles.settings import FileSettings
 from .flags import add_flags, given_options
+from .progress_bar import printable, progress_bar, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,17 +31,16 @@ def run(arguments: argparse.Namespace) -> int:
     settings = FileSettings.from_mapping(given_options(arguments, FileSettings))
 
     from ..particles.job import shade_file
-    from .progress_bar import progress_bar
 
     with progress_bar() as progress:
         outcome = shade_file(arguments.input, arguments.output, settings, progress)
     for warning in outcome.warnings:
-        print(f"dirao: warning: {warning}", file=sys.stderr)
+        say(f"dirao: warning: {warning}")
     if outcome.guessed_radius:
         print(
             f"The file has no radii; {outcome.guessed_radius:.4g} suits the spacing. --radius sets another."
         )
-    files = [str(path) for path in outcome.files]
+    files = [printable(str(path)) for path in outcome.files]
     shown = files if len(files) <= 4 else [files[0], "...", f"{files[-1]} ({len(files)} files)"]
     frames = f" in {outcome.frames} frames" if outcome.frames > 1 else ""
     print(f"Shaded {outcome.particles:,} particles{frames}: {', '.join(shown)}")
