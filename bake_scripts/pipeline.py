@@ -65,8 +65,8 @@ def bake_maps(
         reach = choose_reach(plan.shoots, settings, tracers.for_shoot)
         job = Job(settings, device, reach, folder, list(plan.warnings))
         notes, arrays, maps = list(plan.notes), dict(plan.new_uvs), []
-        if settings.distance.mode == "auto" and job.reach.distance:
-            notes.append(f"The targets see next to no sky, so occluders count within {job.reach.distance:g}.")
+        if settings.distance.mode == "auto" and reach.distance:
+            notes.append(f"This is an interior, so occluders count only within {reach.distance:g}.")
 
         todo = [(shoot, map_plan) for shoot in plan.shoots for map_plan in shoot.maps]
         for index, (shoot, map_plan) in enumerate(todo):

@@ -95,8 +95,7 @@ def children(blocks: Blocks, cells: Ints, side: int) -> Ints:
 @cache
 def bilinear(side: int) -> Floats:
     """(4, side * side), each corner's weight at each sample of a cell."""
-    y, x = np.divmod(np.arange(side * side), side)
-    x, y = x / side, y / side
+    y, x = np.indices((side, side)).reshape(2, -1) / side
     return np.array([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y], np.float32)
 
 

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from .probes import BURIED_AO, is_contact
+from .probes import BURIED_AO
 from .threads import in_chunks
-from .vectors import Floats, Ints, dot_planes
+from .vectors import Bools, Floats, Ints, dot_planes
 
 PAIR_WIDTH, SINGLE_WIDTH = 6.0, 5.0
 """In variances of a probe: how far a pair's mean, or a lone neighbour, may differ and still count."""
+WIDE_ROUNDS = ((1, 0.13), (2, 0.07))
+"""The steps to the neighbours, and the shared pull, in variances, that tells shape from noise."""
+WIDE_LEEWAY = 6
+BURIED_EVIDENCE = 10.0
+"""Black probes are buried if, lit like their other neighbours, they would have seen this many rays."""
 
 
 def noise_variance(ao: Floats, rays: int) -> Floats:
@@ -15,43 +20,65 @@ def noise_variance(ao: Floats, rays: int) -> Floats:
     return np.sqrt(np.maximum(ao * (1 - ao), 0) + np.float32(0.1 / rays)) * np.float32(0.64 / rays**1.5)
 
 
-def denoise(values: Floats, count: int, around: Ints, rays: int) -> None:
-    """Smooth the last `count` rows of `values`, (probes, 4), in place.
+def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -> None:
+    """Smooth the last `count` rows of `values`, (probes, 4), in place. `around` is `cells.neighbours`.
 
-    `around` is from `cells.neighbours`.
+    One round takes out grain. `widely` adds rounds that take out blotches, but only where all is calm.
     """
-    start = len(values) - count
-    planes = np.ascontiguousarray(values.T)
-    # Light must not leak under an occluder, nor darkness out. A lone black probe is only noise.
-    black = np.flatnonzero(planes[3] < BURIED_AO)
-    nearby = planes[3].take(around[:, black])
-    has_company = ((nearby < BURIED_AO) & (around[:, black] > 0)).sum(axis=0) >= 2
-    blends = np.ones(len(values), bool)
-    blends[black] = ~(is_contact(planes[3, black], nearby.max(axis=0), rays) & has_company)
-    new, around = planes[:, start:], around[:, start:] * (blends.take(around[:, start:]) & blends[start:])
+    new, planes = slice(len(values) - count, None), np.ascontiguousarray(values.T)
+    blends = ~_buried(planes[3], around, rays)  # light must not leak under an occluder, nor darkness out
+    blends[0] = False
+    around = around * (blends.take(around) & blends)
+    planes[:, new] += _pulls(planes, new, around, rays, leeway=1)
+    company = (1 + np.count_nonzero(around, axis=0)).astype(np.float32)
 
-    def smooth(chunk: slice) -> None:
-        values[start:][chunk] += _pull(planes, new[:, chunk], around[:, chunk], rays).T
+    def local_mean(field: Floats) -> Floats:
+        return sum((field.take(each, axis=-1) for each in np.delete(around, 4, axis=0)), field) / company
 
-    in_chunks(smooth, count, item_size=4)
+    for steps, calm in WIDE_ROUNDS if widely else ():
+        further = around if steps == 1 else np.take_along_axis(around, around, axis=1)
+        pulls = _pulls(planes, slice(None), further, rays, WIDE_LEEWAY)
+        # Noise pulls neighbours opposite ways; a real hollow or ridge pulls them all the same way.
+        shared = local_mean(local_mean(_square(local_mean(pulls)) / noise_variance(planes[3], rays)))
+        planes += pulls * np.exp(-((shared / np.float32(calm)) ** 2))
+    values[new] = planes[:, new].T
 
 
-def _pull(planes: Floats, own: Floats, around: Ints, rays: int) -> Floats:
-    """How far neighbours move each probe. Opposite ones count by their mean, which keeps slopes and edges."""
+def _buried(ao: Floats, around: Ints, rays: int) -> Bools:
+    """Which probes are black for a better reason than bad luck in a dim place."""
+    buried = ao < BURIED_AO
+    black = np.flatnonzero(buried)
+    nearby, present = ao.take(around[:, black]), around[:, black] > 0
+    lit = np.count_nonzero(nearby >= BURIED_AO, axis=0)
+    company = 1 + present.sum(axis=0) - lit
+    buried[black] = nearby.sum(axis=0) * rays * company >= BURIED_EVIDENCE * lit
+    return buried
 
-    def agreement(difference: Floats, width: float) -> Floats:
-        variance = noise_variance(own[3] + difference[3] / 2, rays)  # the same for both, or dark would win
-        return np.exp((dot_planes(difference, difference) + difference[3] ** 2) / (-width * variance))
 
-    pull, total = np.zeros(own.shape, np.float32), np.ones(own.shape[1], np.float32)
-    for one, other in zip(around[:4], around[:4:-1], strict=True):
-        first, second = planes.take(one, axis=1) - own, planes.take(other, axis=1) - own
-        middle = (first + second) / 2
-        paired = ((one > 0) & (other > 0)) * agreement(middle, PAIR_WIDTH)
-        pull += 2 * paired * middle
-        total += 2 * paired
-        for row, difference in ((one, first), (other, second)):
-            single = (row > 0) * (1 - paired) * agreement(difference, SINGLE_WIDTH)
-            pull += single * difference
-            total += single
-    return pull / total
+def _pulls(planes: Floats, rows: slice, around: Ints, rays: int, leeway: float) -> Floats:
+    """How far neighbours move some probes. Opposite ones count by their mean, which keeps slopes."""
+
+    def pull(chunk: slice) -> Floats:
+        own, neighbours = planes[:, rows][:, chunk], around[:, rows][:, chunk]
+
+        def agreement(difference: Floats, width: float) -> Floats:
+            variance = noise_variance(own[3] + difference[3] / 2, rays)  # the same for both, or dark wins
+            return np.exp(_square(difference) / (-width * leeway * variance))
+
+        present = neighbours > 0
+        differences = planes.take(neighbours, axis=1) - own[:, None]
+        firsts, seconds, pairs = differences[:, :4], differences[:, :4:-1], present[:4] & present[:4:-1]
+        middles = (firsts + seconds) / 2
+        paired = pairs * agreement(middles, PAIR_WIDTH)
+        moved, total = 2 * (paired * middles).sum(axis=1), 1 + 2 * paired.sum(axis=0)
+        for exists, difference in ((present[:4], firsts), (present[:4:-1], seconds)):
+            single = exists * (1 - paired) * agreement(difference, SINGLE_WIDTH)
+            moved += (single * difference).sum(axis=1)
+            total += single.sum(axis=0)
+        return moved / total
+
+    return np.concatenate(in_chunks(pull, planes[:, rows].shape[1], item_size=16), axis=1)
+
+
+def _square(planes: Floats) -> Floats:
+    return dot_planes(planes, planes) + planes[3] ** 2

@@ -21,8 +21,8 @@ class Frames:
         self._from_world = linear.transpose(0, 2, 1).astype(np.float32)
         self._block_parts = surface.block_parts
         if encoding.space == "tangent":
-            self._normals = corner_table(np.concatenate([part.normals for part in parts]))
-            tangents = np.concatenate([part.tangents for part in parts])
+            self._normals = corner_table(surface.triangles.local("normals"))
+            tangents = surface.triangles.local("tangents")
             self._tangents, self._signs = corner_table(tangents[..., :3]), tangents[:, 0, 3].copy()
 
     def from_world(self, directions: Floats, chunk: slice) -> Floats:

@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from .probes import Probes, facing
 from .vectors import Floats, Ints, unit, unit_planes
 
+Beyond = Literal["wrap", "symmetric"]
+"""How numpy pads it."""
+
 SMOOTHING_ROUNDS = 12
 CLIFF = 1.5
 """Edges do not meet if the step between them is this many times the largest between any other two lines."""
 
 
-def undo_terraces(heights: Floats, beyond: str) -> Floats:
+def undo_terraces(heights: Floats, beyond: Beyond) -> Floats:
     """The smoothest slopes that round to an 8-bit image. Any other image is returned as it is."""
     levels = heights * np.float32(255)
     if np.abs(levels - np.rint(levels)).max() > 1e-3:
@@ -41,7 +45,7 @@ class Heights:
     """Along the longer side of the mesh, which is otherwise as fine as the image."""
 
     @property
-    def beyond(self) -> str:
+    def beyond(self) -> Beyond:
         return "wrap" if self.tiles else "symmetric"
 
     @cached_property
@@ -103,7 +107,9 @@ class Heights:
         values = self.values
         for centres, cell in zip((ys, xs), self.cell_texels[::-1], strict=True):
             margin = int(cell) + 1
-            sums = np.cumsum(np.pad(values, ((margin + 1, margin), (0, 0)), self.beyond), axis=0, dtype=float)
+            sums = np.cumsum(
+                np.pad(values, ((margin + 1, margin), (0, 0)), self.beyond), axis=0, dtype=np.float64
+            )
             index, share = np.divmod(centres + margin + np.array([[-cell / 2], [cell / 2]]), 1)
             index, share = index.astype(int), share[..., None]
             low, high = sums[index] * (1 - share) + sums[index + 1] * share

@@ -40,9 +40,8 @@ def paint(surface: Surface, shade: Shade, dtype: DTypeLike) -> tuple[NDArray[Any
     image[stacked] = _colors(unit_planes(sums[:3]), sums[3] / depth, dtype)
 
     shape = surface.height, surface.width
-    image, covered = image.reshape(*shape, 4), covered.reshape(shape)
-    pad(image, covered)
-    return image, covered
+    pad(image.reshape(*shape, 4), covered.reshape(shape))
+    return image.reshape(*shape, 4), covered.reshape(shape)
 
 
 def _colors(directions: Floats, ao: Floats, dtype: DTypeLike) -> NDArray[Any]:

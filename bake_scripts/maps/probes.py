@@ -38,7 +38,7 @@ class Probes:
     """
 
     def __getitem__(self, chosen: slice | Ints) -> "Probes":
-        return Probes(*(None if values is None else values[chosen] for values in vars(self).values()))
+        return Probes(**{name: values[chosen] for name, values in vars(self).items() if values is not None})
 
 
 ProbesAt = Callable[[Ints], Probes]

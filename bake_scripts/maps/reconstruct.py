@@ -69,7 +69,8 @@ def reconstruct(
     """`normals` is (3, blocks, size * size)."""
     # Row 0 of `known` stands for no probe, and the spare last entry of `row_of` serves EMPTY.
     row_of, known = np.zeros(blocks.patches.size + 1, np.int32), np.zeros((1, 4), np.float32)
-    cells, side = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2, blocks.size
+    cells: Ints = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2
+    side = blocks.size
     levels: list[Level] = []
     while len(cells):
         rays = quality.rays if side > 1 or not levels else quality.texel_rays
@@ -79,9 +80,9 @@ def reconstruct(
         row_of[new] = np.arange(len(known), len(known) + len(new))
         known = np.r_[known, trace(replace(probes_at(new), seats=seats), rays, step)]
         rows = row_of[corners]
-        denoise(known, len(new), lattice.neighbours(rows, len(known)), rays)
+        denoise(known, len(new), lattice.neighbours(rows, len(known)), rays, widely=not levels)
 
-        values = known.take(rows, axis=0)
+        values: Floats = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
             split = _disagree(values, quality, rays, side, blocks.size)

@@ -1,5 +1,6 @@
 """Making the two sides of every UV seam give the same result under bilinear filtering."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -64,10 +65,9 @@ def _bilinear_taps(points: Floats, width: int, height: int) -> tuple[Ints, Float
     return taps, np.stack([wy * wx for wy in (1 - fy, fy) for wx in (1 - fx, fx)], axis=1)
 
 
-def _frames(surface: Surface, on_seam: Any, encoding: Encoding) -> Floats:
+def _frames(surface: Surface, on_seam: Callable[[Floats], Floats], encoding: Encoding) -> Floats:
     """(sides, points, 3, 3): the object-space direction that red, green and blue each stand for."""
-    parts = surface.triangles.parts
-    normals = unit(on_seam(np.concatenate([part.normals for part in parts]).reshape(-1, 3)))
-    tangents = on_seam(np.concatenate([part.tangents for part in parts]).reshape(-1, 4))
+    normals = unit(on_seam(surface.triangles.local("normals").reshape(-1, 3)))
+    tangents = on_seam(surface.triangles.local("tangents").reshape(-1, 4))
     bitangents = np.cross(normals, tangents[..., :3]) * tangents[..., 3:] * encoding.matrix[1, 1]
     return np.stack([unit(tangents[..., :3]), unit(bitangents), normals], axis=2)

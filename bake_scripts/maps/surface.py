@@ -34,7 +34,7 @@ class Surface:
     def __init__(self, parts: Sequence[Part], width: int, height: int) -> None:
         self.width, self.height = width, height
         self.triangles = Triangles(parts)
-        self.uvs: Floats = np.concatenate([part.uvs for part in parts]) * np.float32([width, height])
+        self.uvs: Floats = self.triangles.local("uvs") * np.float32([width, height])
         """(triangles, 3, 2), in texels."""
         self.charts = find_charts(self.triangles, self.uvs)
         self._refuse_deep_stacks()

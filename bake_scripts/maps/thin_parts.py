@@ -68,9 +68,9 @@ class LooseParts:
 
         reach = blocks.size - SHADOW_TEXELS
         near = np.maximum(np.abs(dx), np.abs(dy)) <= max(reach, 0)
-        origins, dx, dy = anchors[block[near]], dx[near].astype(int), dy[near].astype(int)
+        origins, right, up = anchors[block[near]], dx[near].astype(int), dy[near].astype(int)
         steps = (-SHADOW_TEXELS, 0, SHADOW_TEXELS)
-        samples = np.concatenate([blocks.step(origins, dx + x, dy + y) for x, y in product(steps, steps)])
+        samples = np.ravel([blocks.step(origins, right + x, up + y) for x, y in product(steps, steps)])
         return Suspects(samples[samples != EMPTY], np.tile(heights[near], 9)[samples != EMPTY])
 
     def _points_on_edges(self, triangles: Ints, spacing: float, surface: Floats) -> Floats:
@@ -81,7 +81,7 @@ class LooseParts:
         near = ((np.maximum(start, end) > low) & (np.minimum(start, end) < high)).all(axis=1)
         start, end = start[near], end[near]
         lengths = length(end - start)
-        counts = np.ceil(lengths / max(spacing, lengths.sum() / MAX_POINTS)).astype(np.int64)
+        counts = np.ceil(lengths / max(spacing, float(lengths.sum()) / MAX_POINTS)).astype(np.int64)
         edge, number = expand(counts)
         points = start[edge] + (end - start)[edge] * ((number + 0.5) / counts[edge])[:, None]
         return points[np.unique(hash_rows(np.floor((points - low) / spacing)), return_index=True)[1]]

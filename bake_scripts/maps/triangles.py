@@ -41,6 +41,10 @@ class Triangles:
         axes = [self.corners[..., axis] for axis in range(3)]
         return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]])
 
+    def local(self, name: str) -> Floats:
+        """The parts' own `normals`, `uvs` or `tangents`, joined: (triangles, 3, k)."""
+        return np.concatenate([getattr(part, name) for part in self.parts])
+
     def indexed(self) -> tuple[Floats, Ints]:
         """World-space vertices, (n, 3), and the three of each triangle."""
         starts = np.cumsum([0, *(len(part.positions) for part in self.parts)])

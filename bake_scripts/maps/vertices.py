@@ -66,7 +66,7 @@ def vertex_colors(
     if encoding.space != "world":
         bent = bent @ part.matrix[:3, :3]
     if encoding.space == "tangent":
-        tangents, signs = part.tangents[..., :3], part.tangents[..., 3:]
+        tangents, signs = np.split(triangles.local("tangents"), [3], axis=-1)
         frames = np.stack([tangents, np.cross(part.normals, tangents) * signs, part.normals], axis=-2)
         bent = (frames @ bent[..., None])[..., 0]
     return np.concatenate([encoding.encode(unit(bent)), ao[..., None]], axis=-1).astype(np.float32)

@@ -42,7 +42,7 @@ def read_bends(surface: Surface, receivers: Sequence[Receiver], device: Device) 
         shelves = shelve(uvs, charts - charts[0], surface.stacked is not None)
         shelved_uvs = uvs + shelves.offsets[charts - charts[0], None]
         image = _bake_bends(receivers[index], shelved_uvs, shelves, device)
-        first, last = np.searchsorted(surface.block_parts, [index, index + 1])
+        first, last = np.searchsorted(surface.block_parts, [index, index + 1]).tolist()
         _copy_to_blocks(image, shelves.offsets[blocks.chart[first:last] - charts[0]], surface, first, bends)
     return bends
 

@@ -1,5 +1,7 @@
 """Where rays hit a mesh, by Geometry Nodes: its Raycast node uses every core and keeps its search tree."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -44,7 +46,7 @@ def _raycast_nodes(target: bpy.types.Object, scratch: Scratch) -> bpy.types.Node
     for side in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
 
-    def add(kind: str, inputs: dict[str | int, Value], **properties: str) -> bpy.types.NodeOutputs:
+    def add(kind: str, inputs: dict[Any, Value], **properties: str) -> bpy.types.NodeOutputs:
         node = tree.nodes.new(kind)
         for name, value in properties.items():
             setattr(node, name, value)

@@ -41,13 +41,13 @@ def may_bend_normals(material: bpy.types.Material | None) -> bool:
 
 def extract_opacity(material: bpy.types.Material, scratch: Scratch) -> Value:
     """Add nodes to a private copy of a material that give its opacity, 0 to 1."""
-    return _read(output_node(material).inputs["Surface"], Reading(_opacity, 1.0, "MINIMUM"), scratch)
+    return _read(_surface(material), Reading(_opacity, 1.0, "MINIMUM"), scratch)
 
 
 def extract_bend(material: bpy.types.Material, scratch: Scratch) -> Value:
     """Add nodes to a private copy of a material that give what it adds to the world-space normal."""
     tree = material.node_tree
-    bend = _read(output_node(material).inputs["Surface"], Reading(_bend, 0.0, "ADD"), scratch)
+    bend = _read(_surface(material), Reading(_bend, 0.0, "ADD"), scratch)
     if displacement := _displacement(material):
         bump = add_node(tree, "Bump")
         for name, source in (("Height", "Height"), ("Distance", "Scale")):
@@ -78,10 +78,10 @@ def _less_the_smooth_normal(normal: bpy.types.NodeSocket) -> Value:
 def _read(socket: bpy.types.NodeSocket, reading: Reading, scratch: Scratch) -> Value:
     """The reading of the shader that feeds an input, as a socket in the same tree."""
     source, tree = _source(socket), socket.id_data
-    node = source and source.node
-    if node is None:
-        value = None
-    elif node.type == "MIX_SHADER":
+    if source is None:
+        return _constant(tree, reading.default)
+    node = source.node
+    if node.type == "MIX_SHADER":
         shaders = [_read(shader, reading, scratch) for shader in node.inputs[1:]]
         value = add_node(tree, "MixRGB", _value(node.inputs[0]), *shaders).outputs[0]
     elif node.type == "ADD_SHADER":
@@ -116,6 +116,10 @@ def _read_group(node: bpy.types.Node, output: str, reading: Reading, scratch: Sc
 
 
 _TWIN, _FED = "dirao reading ", "dirao fed "
+
+
+def _surface(material: bpy.types.Material) -> bpy.types.NodeSocket:
+    return material.node_tree.get_output_node("CYCLES").inputs["Surface"]
 
 
 def _find(sockets: bpy.types.NodeInputs, identifier: str) -> bpy.types.NodeSocket:

@@ -37,7 +37,9 @@ class Stage:
         self.size = 1.0
         """The diagonal of what is in focus, in the stage's units."""
 
-        positions, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
+        positions: list[Floats] = [np.empty((0, 3))]
+        triangles: list[Ints] = [np.empty((0, 3), np.int32)]
+        count = 0
         for occluder in occluders:
             materials = [self._material_for(material) for material in occluder.mesh.materials]
             vertices = read_triangles(occluder.mesh)[0]
@@ -56,7 +58,6 @@ class Stage:
 
         self._positions, self._triangles = np.concatenate(positions), np.concatenate(triangles)
         self._merged = scratch.add(new_mesh(self._positions, self._triangles))
-        self._merged.shade_flat()  # spares Cycles the vertex normals
         self._merged.materials.append(self._opaque)
         studio.place(self._merged)
 

@@ -83,7 +83,6 @@ class Tracer:
             pixels = np.c_[x[chosen], y[chosen]]
             with Scratch() as scratch:
                 mesh = scratch.add(new_mesh(corners[chosen].reshape(-1, 3), np.arange(3 * len(chosen))))
-                mesh.shade_flat()
                 write_uvs(mesh, CANVAS_UVS, (pixels[:, None] + 0.5 + TEXEL_TRIANGLE) / (width, height))
                 write_vectors(mesh, NORMALS, "FACE", probes.normals[chosen])
                 mesh.materials.append(self._material)

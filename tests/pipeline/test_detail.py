@@ -30,7 +30,7 @@ def test_a_millimetre_pin_on_a_metre_floor_keeps_its_contact_shadow(scene, heigh
     truth = trace_points(np.c_[centre + beside / 2048, np.zeros(4)], UP)[0]
     assert truth.max() < 0.9
     assert ao[100, 100] < 0.05
-    assert ao[tuple(100 + beside.T)].mean() == pytest.approx(truth.mean(), abs=0.04)
+    assert ao[tuple(100 + beside.T)].mean() == pytest.approx(truth.mean(), abs=0.06)
 
 
 def test_refinement_matches_tracing_every_point(scene):

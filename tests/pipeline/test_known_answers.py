@@ -129,3 +129,21 @@ def test_no_scene_setting_changes_the_result(scene):
     wall.is_holdout = floor.is_shadow_catcher = True
     wall.visible_diffuse = False
     assert np.array_equal(bake_map(floor).bent, plain.bent)
+
+
+@pytest.mark.parametrize(("opening", "is_interior"), [("door", True), ("roof", False), ("none", False)])
+def test_a_house_counts_as_an_interior_if_its_room_is_lit_from_the_side(scene, opening, is_interior):
+    parts = [add_box("Floor", (8, 8, 0.1)), add_box("Back", (8, 0.1, 3), (0, 4, 1.5))]
+    parts += [add_box("Side", (0.1, 8, 3), (x, 0, 1.5)) for x in (-4, 4)]
+    parts += [add_box("Front", (5 if opening == "door" else 8, 0.1, 3), (0, -4, 1.5))]
+    parts += [add_box("Roof", (8, 8, 0.1), (0, 0, 3))] if opening != "roof" else []
+    report = bake_all(parts, distance="auto", texture_set="atlas", quality="draft")[0]
+    assert (report.maps[0].record.distance is not None) == is_interior
+
+
+def test_a_dim_wall_gets_no_black_spots(scene):
+    floor = add_quad("Floor", 0.1)
+    add_well(13)
+    ao = bake_map(floor, size=64).ao
+    assert ao.mean() == pytest.approx(np.sin(np.radians(13)) ** 2, abs=0.003)
+    assert ao.min() > 0.025
