@@ -6,6 +6,7 @@ scene -> plan -> surface -> probes -> Cycles (+sky, -sky) -> reconstruct -> pad,
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -91,16 +92,12 @@ def _bake_texture(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -
     points = ProjectedSurface(surface, plan.receivers, job.settings.projection_distance)
     job.warnings.extend(points.warnings)
     tracer.aim(surface.triangles.bounds, job.reach)
-    anchors, texel_sides = surface.anchors()
-    field = reconstruct(
-        surface.blocks,
-        points.normals,
-        points.probes,
-        tracer.trace,
-        QUALITIES[job.settings.quality],
-        tracer.stage.loose_parts.suspects(surface.blocks, points.probes, texel_sides, anchors),
-        portion(progress, 0.1, 1),
-    )
+    with ThreadPoolExecutor(1) as beside:  # Cycles leaves cores idle while it sets up
+        suspects = beside.submit(lambda: tracer.stage.loose_parts.suspects(surface, points.probes))
+        quality, step = QUALITIES[job.settings.quality], portion(progress, 0.1, 1)
+        field = reconstruct(
+            surface.blocks, points.normals, points.probes, tracer.trace, quality, suspects.result, step
+        )
     return Texture(surface, field, points.normals, bends, plan.encoding)
 
 

@@ -132,7 +132,7 @@ def _bake(
         tracer = Tracer([terrain], BakeSettings(), device, scratch)
         tracer.aim(np.array([(0, 0, 0), (1, height / width, settings.depth)]), Reach())
         quality = QUALITIES[settings.quality]
-        field = reconstruct(blocks, normals, probes_at, tracer.trace, quality, Suspects(), progress)
+        field = reconstruct(blocks, normals, probes_at, tracer.trace, quality, Suspects, progress)
 
     pixels = Texture(surface, field, normals, bends, encoding).image(np.float32)
     fade = np.linspace(1, 0, overlap, dtype=np.float32)[:, None, None]

@@ -30,7 +30,7 @@ from .preferences import read_devices
 REQUEST_FILE, REPLIES_FILE, LOG_FILE = "request.json", "replies.jsonl", "log.txt"
 PACKAGE = __name__.rpartition(".bake_scripts.")[0]
 """Its name differs between the wheel and the extension, so functions are named from within it."""
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.025
 LOG_TAIL = 4000
 
 # A process of its own, since Blender can hang while it holds Python's lock. Its input closes
@@ -167,7 +167,8 @@ def _environment(folder: Path) -> dict[str, str]:
     # Blender syncs the installed wheels with the enabled extensions, and a worker has none enabled.
     private = {"BLENDER_USER_EXTENSIONS": folder / "extensions", "TMPDIR": folder, "TEMP": folder}
     private["BLENDER_USER_EXTENSIONS"].mkdir()
-    return {**os.environ, **{name: str(path) for name, path in private.items()}}
+    # Our matrices are tiny, and idle BLAS threads spin on the cores that Cycles wants.
+    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, **{name: str(path) for name, path in private.items()}}
 
 
 def _spawn(command: list[str], log: Any, environment: dict[str, str] | None) -> subprocess.Popen[bytes]:

@@ -14,9 +14,9 @@ from .quality import Quality
 from .thin_parts import Suspects
 from .vectors import Bools, Floats, Ints, dot
 
-TOLERANCE_GROWTH = 0.8
+TOLERANCE_GROWTH = 0.9
 """Smaller cells may differ more, by this power of their size: an error there covers fewer texels."""
-NOISE_MARGIN = 1.5
+NOISE_MARGIN = 2.0
 """In standard deviations of a probe before denoising."""
 LIT = 0.05
 """Under this AO, detail is too dark to be worth looking for."""
@@ -63,10 +63,10 @@ def reconstruct(
     probes_at: ProbesAt,
     trace: Callable[[Probes, int, Progress], Floats],
     quality: Quality,
-    suspects: Suspects,
+    find_suspects: Callable[[], Suspects],
     progress: Progress = silent,
 ) -> Field:
-    """`normals` is (3, blocks, size * size)."""
+    """`normals` is (3, blocks, size * size). The suspects are asked for only after the first rays."""
     # Row 0 of `known` stands for no probe, and the spare last entry of `row_of` serves EMPTY.
     row_of, known = np.zeros(blocks.patches.size + 1, np.int32), np.zeros((1, 4), np.float32)
     cells: Ints = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2
@@ -88,7 +88,8 @@ def reconstruct(
             split = _disagree(values, quality, rays, side, blocks.size)
             calm = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[calm], side, corners[calm], normals)
-            thin = suspects.samples[suspects.heights < side / 2]
+            suspects = find_suspects()
+            thin = suspects.samples[(suspects.heights < side / 2) & (side > 2)]  # by then the probes see it
             split[calm] = (uneven > quality.unevenness**2) | lattice.holds(blocks, cells[calm], side, thin)
             values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
         levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .blocks import EMPTY, Blocks
+from .blocks import EMPTY
 from .probes import ProbesAt
 from .raster import expand
+from .surface import Surface
 from .topology import components, hash_rows
 from .vectors import Floats, Ints, dot, length
 
 MAX_POINTS = 500_000
 LOWEST_TEXELS = 0.25
-SHADOW_TEXELS = 2
+SHADOW_TEXELS = 1
 
 
 class Suspects(NamedTuple):
@@ -44,8 +45,8 @@ class LooseParts:
         areas = length(np.cross(*(self._positions.take(other, axis=0) - corner for other in (b, c)))) / 2
         self._thickness = (np.bincount(part[a], areas, len(starts)) / np.pi / spans.clip(1e-30))[part[a]]
 
-    def suspects(self, blocks: Blocks, probes_at: ProbesAt, texel_sides: Floats, anchors: Ints) -> Suspects:
-        """`anchors` is one sample of each block; `texel_sides`, (blocks, 2, 3), spans a texel there."""
+    def suspects(self, surface: Surface, probes_at: ProbesAt) -> Suspects:
+        blocks, (anchors, texel_sides) = surface.blocks, surface.anchors()
         texel = np.sqrt(length(np.cross(texel_sides[:, 0], texel_sides[:, 1])))
         spacing = float(np.quantile(texel, 0.75)) * blocks.size if len(texel) else 0
         thin = self._triangles[self._thickness < spacing]

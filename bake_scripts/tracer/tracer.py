@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ..maps.probes import SEAT_TILE, Probes, occlusion_from_skies, partly_blocked
+from ..maps.threads import in_chunks
 from ..maps.vectors import Floats, Ints, dot, length, perpendiculars, transform_points
 from ..progress import Progress, silent
 from ..scene.arrays import new_mesh, write_uvs, write_vectors
@@ -76,7 +77,7 @@ class Tracer:
         count = len(probes.positions)
         x, y = _pixels(np.arange(count) if probes.seats is None else probes.seats)
         width, height = int(x.max()) + 1, int(y.max()) + 1
-        corners = self._corners(probes)
+        corners = np.concatenate(in_chunks(lambda chunk: self._corners(probes[chunk]), count, item_size=8))
 
         def bake(sign: int, chosen: Ints) -> Floats:
             """A probe keeps its pixel under both skies, and so its rays."""

@@ -105,7 +105,7 @@ def test_a_slope_with_a_contact_edge_is_rebuilt_on_any_triangle(random, size):
 
     surface = Surface([flat_part(uvs)], *size)
     normals = surface.normals()
-    field = reconstruct(surface.blocks, normals, surface.probes, trace, QUALITIES["standard"], Suspects())
+    field = reconstruct(surface.blocks, normals, surface.probes, trace, QUALITIES["standard"], Suspects)
     ao = Texture(surface, field, normals, None, Encoding()).image(np.float32)[..., 3]
     y, x = np.nonzero(coverage(spans(surface.uvs, *size), *size))
     assert np.abs(ao[y, x] - truth((np.c_[x, y] + 0.5) / size)).max() < 0.025

@@ -1,6 +1,7 @@
 """Gathering a model's assets for Unity."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -11,8 +12,8 @@ from ...progress import Progress
 from ..conversion import convert_sheet, stays_on_sheet
 from ..delivery import ExportReport, deliver
 from ..fbx import fbx_bytes
-from ..model import MAPS_SHARE, Finish, Model
-from ..pictures import png
+from ..model import MAPS_SHARE, Finish, Model, Sheet
+from ..pictures import Picture, png
 from ..reading import read_model
 from ..settings import ExportSettings
 from ..staging import stage
@@ -75,13 +76,16 @@ def _visible(name: str) -> str:
 
 
 def _lit_materials(model: Model, textures: Textures, progress: Progress) -> dict[Finish, MaterialFile]:
-    maps = {}
-    for sheet, stem in model.sheets(progress):
+    def picture(sheet: Sheet) -> Picture:
         space = next(finish.space for finish in model.names if finish.sheet == sheet)
-        picture = png(*convert_sheet(model, sheet, ENCODINGS[space]))
-        maps[sheet] = textures.add(
-            sheet, f"{stem}_dirao", "data", lambda picture=picture: picture, stays_on_sheet(model, sheet)
+        return png(*convert_sheet(model, sheet, ENCODINGS[space]))
+
+    maps = {
+        sheet: textures.add(
+            sheet, f"{stem}_dirao", "data", partial(picture, sheet), stays_on_sheet(model, sheet)
         )
+        for sheet, stem in model.sheets(progress)
+    }
     return {
         finish: lit_material(
             finish, model.looks[finish.material], maps[finish.sheet] if finish.sheet else "", textures
