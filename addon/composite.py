@@ -16,7 +16,7 @@ from ..bake_scripts.maps.images import FILE_FORMATS
 from ..bake_scripts.maps.record import MapRecord
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakedMap
-from .images import as_file, use_map
+from .images import Receiver, as_file, use_map
 from .jobs import BackgroundOperator
 from .notices import Notice
 from .panels import SidebarPanel
@@ -29,16 +29,10 @@ class Sources(Settings):
     positive: str = option("", "Positive", "The bake under the positive sky", kind="image")
     negative: str = option("", "Negative", "The bake under the negative sky", kind="image")
     ao: str = option("", "AO", "The ambient occlusion. Only clamped skies need it", kind="image")
-    receiver: str = option(
-        "",
-        "Use On",
-        "The object that gets the new map in place of its own, for preview and export. Optional",
-        kind="object",
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class PassesSettings(CompositeSettings, Sources):
+class PassesSettings(CompositeSettings, Receiver, Sources):
     """Everything that the Passes panel shows."""
 
 

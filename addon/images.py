@@ -4,6 +4,7 @@ import dataclasses
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,7 @@ from bpy.types import Context, Image, Object
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.files import PARTIAL_PREFIX, UniqueNames, require_writable, safe_name, whole_file
 from ..bake_scripts.maps.images import write_image
+from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakedMap, BakeReport
 from ..bake_scripts.scene.arrays import read_pixels
 from ..bake_scripts.scene.image_files import file_of
@@ -24,6 +26,16 @@ from . import preview
 
 
 @contextmanager
+@dataclass(frozen=True, kw_only=True)
+class Receiver(Settings):
+    receiver: str = option(
+        "",
+        "Use On",
+        "The object that gets the new map in place of its own, for preview and export. Optional",
+        kind="object",
+    )
+
+
 def delivered(report: BakeReport, folder: Path | None) -> Iterator[BakeReport]:
     """Move a finished job's files to the artist's folder, if any. If the block fails, the old ones return."""
     if not folder:

@@ -13,7 +13,7 @@ from ..bake_scripts.options import Settings, option
 from ..bake_scripts.relief import file_name
 from ..bake_scripts.relief_settings import ReliefSettings, ReliefShape
 from ..bake_scripts.report import BakeReport
-from .images import as_file, use_map
+from .images import Receiver, as_file, use_map
 from .jobs import BackgroundOperator
 from .notices import Notice, findings
 from .panels import SidebarPanel
@@ -24,16 +24,10 @@ from .scene_settings import output_folder
 @dataclass(frozen=True, kw_only=True)
 class Sources(Settings):
     height_map: str = option("", "Height Map", "A gray image in which white is high", kind="image")
-    receiver: str = option(
-        "",
-        "Use On",
-        "The object that gets the new map in place of its own, for preview and export. Optional",
-        kind="object",
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class PanelRelief(ReliefShape, Sources):
+class PanelRelief(ReliefShape, Receiver, Sources):
     """Everything that the Relief panel shows. Quality and format are the Bake panel's."""
 
 

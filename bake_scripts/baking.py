@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import bpy
 
+from .errors import SettingsError
 from .pipeline import bake_maps
 from .progress import Progress, silent
 from .report import BakeReport
@@ -29,7 +30,9 @@ def bake(
         report = bake_maps(objects, settings, Path(bpy.path.abspath(str(folder))).resolve(), progress)
         apply_report(report, pack=False)
         return report
+    if settings.keep_passes:
+        raise SettingsError("The passes are files, so keep_passes needs a folder.")
     with TemporaryDirectory(prefix="dirao-") as temporary:
         report = bake_maps(objects, settings, Path(temporary), progress)
         apply_report(report, pack=True)
-    return replace(report, maps=[replace(baked, path=None, passes={}) for baked in report.maps])
+    return replace(report, maps=[replace(baked, path=None) for baked in report.maps])

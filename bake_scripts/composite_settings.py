@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .options import Settings, option
-from .settings import AXES, SPACES
+from .options import Settings, option, shared
+from .settings import AXES, SPACES, BakeSettings
 
 BY_HAND = "Bakes Made by Hand"
 
@@ -16,7 +16,7 @@ class CompositeSettings(Settings):
         "The axes of the map",
         choices={"auto": ("Automatic", "Those of kept passes, or else Unity's"), **AXES},
     )
-    flip_green: bool = option(False, "Flip Green", "Invert green, as DirectX and Unreal do")
+    flip_green: bool = shared(BakeSettings, "flip_green")
     sixteen_bit: bool = option(False, "16-bit PNG", "Write a PNG with 16 bits a channel")
 
     sky_space: str = option(

@@ -68,8 +68,8 @@ def option(default: Any, label: str, help: str, **details: Any) -> Any:
 
 
 def shared(settings: "type[Settings]", name: str) -> Any:
-    """The same option as another set has."""
-    definition = settings.options()[name]
+    """The same option as another set has, but among the common ones."""
+    definition = dataclasses.replace(settings.options()[name], group="")
     return dataclasses.field(default=definition.default, metadata={"option": definition})
 
 

@@ -20,7 +20,7 @@ from .high_to_low import ProjectedSurface, probes_on
 from .maps.images import FILE_FORMATS, write_image
 from .maps.quality import QUALITIES
 from .maps.reconstruct import reconstruct
-from .maps.record import MapRecord
+from .maps.record import ATTRIBUTES, MapRecord
 from .maps.surface import Surface
 from .maps.texture import Texture
 from .maps.triangles import Triangles
@@ -36,8 +36,6 @@ from .tracer.bends import read_bends
 from .tracer.devices import Device, chosen_device
 from .tracer.skies import Reach
 from .tracer.tracer import Tracer, Tracers
-
-ATTRIBUTES = {"vertex": "DirectionalAO", "vertex-occlusion": "Occlusion"}
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
         bake_relief(arguments, objects=objects)
     elif unbaked and not (settings.live or arguments.maps):
         with progress_bar() as progress:
-            warnings = bake(unbaked, bake_settings, progress=progress).warnings
+            report = bake(unbaked, bake_settings, progress=progress)
+        warnings = report.warnings
+        for note in report.notes:
+            say(f"note: {note}")
     for warning in warnings:
         say(f"warning: {warning}")
     write_image(arguments.output, draw_picture(Studio(objects, settings, bake_settings)))

@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ..errors import DiraoError
 from ..maps.encoding import Encoding
+from ..maps.record import ATTRIBUTES
 from ..maps.vectors import unit
 from ..scene.opening import last_line
 from ..scene.quiet import quiet
@@ -18,7 +19,7 @@ from .conversion import convert_vertices
 from .meshes import write_colors
 from .model import Finish, Model, Piece, armatures
 
-MAP_ATTRIBUTE = "DirectionalAO"
+MAP_ATTRIBUTE = ATTRIBUTES["vertex"]
 
 
 def stage(model: Model, encodings: dict[str, Encoding], own_materials: bool) -> dict[Finish, str]:

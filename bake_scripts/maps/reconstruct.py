@@ -14,8 +14,8 @@ from .quality import Quality
 from .thin_parts import Suspects
 from .vectors import Bools, Floats, Ints, dot
 
-TOLERANCE_GROWTH = 0.9
-"""Smaller cells may differ more, by this power of their size: an error there covers fewer texels."""
+LEEWAYS = (1.0, 1.87, 3.48)
+"""On the tolerance, in each round and from then on: an error in a smaller cell covers fewer texels."""
 NOISE_MARGIN = 2.0
 """In standard deviations of a probe before denoising."""
 LIT = 0.05
@@ -85,11 +85,11 @@ def reconstruct(
         values: Floats = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
-            split = _disagree(values, quality, rays, side, blocks.size)
+            split = _disagree(values, quality, rays, LEEWAYS[min(len(levels), len(LEEWAYS) - 1)])
             calm = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[calm], side, corners[calm], normals)
-            suspects = find_suspects()
-            thin = suspects.samples[(suspects.heights < side / 2) & (side > 2)]  # by then the probes see it
+            suspects = find_suspects() if side > 2 else Suspects()  # probes this close miss no shadow
+            thin = suspects.samples[suspects.heights < side / 2]
             split[calm] = (uneven > quality.unevenness**2) | lattice.holds(blocks, cells[calm], side, thin)
             values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
         levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))
@@ -97,11 +97,10 @@ def reconstruct(
     return Field(blocks, levels)
 
 
-def _disagree(values: Floats, quality: Quality, rays: int, side: int, first_side: int) -> Bools:
+def _disagree(values: Floats, quality: Quality, rays: int, leeway: float) -> Bools:
     """Which cells' corners, (cells, 4, 4), differ by more than noise and the quality allow."""
     a, b, c, d = values.transpose(1, 0, 2)
     high, low = np.maximum(np.maximum(a, b), np.maximum(c, d)), np.minimum(np.minimum(a, b), np.minimum(c, d))
     noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
-    leeway = (first_side / side) ** TOLERANCE_GROWTH
     allowed = (quality.tolerance * leeway) ** 2 + NOISE_MARGIN**2 * noise
     return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3] / np.sqrt(leeway), rays)

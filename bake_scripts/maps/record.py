@@ -8,6 +8,8 @@ from ..errors import DiraoError
 from .encoding import Encoding
 
 FORMAT_VERSION = 1
+ATTRIBUTES = {"vertex": "DirectionalAO", "vertex-occlusion": "Occlusion"}
+"""The colour attribute that each vertex target writes."""
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,12 @@ class Texture:
         values, normals = self.field.evaluate(chunk), self.normals[:, chunk]
         residual, ao = values[:3], values[3]
         if self.bends is not None:
-            bent = unit_planes(normals + self.bends[:, chunk] * np.float32(BEND_STEP))
-            ao += AO_PER_BEND * dot_planes(residual, bent - normals * dot_planes(bent, normals))
-            normals = bent
+            ao, normals = leaned(residual, ao, normals, self.bends[:, chunk] * np.float32(BEND_STEP))
         ao = ao.clip(0, 1)
         return moments(residual, ao, normals), ao
+
+
+def leaned(residuals: Floats, ao: Floats, normals: Floats, bends: Floats) -> tuple[Floats, Floats]:
+    """A and the normal once a normal map has added `bends`. Vectors are planes, (3, ...)."""
+    mapped = unit_planes(normals + bends)
+    return ao + AO_PER_BEND * dot_planes(residuals, mapped - normals * dot_planes(mapped, normals)), mapped

@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from ..maps.directions import fibonacci_sphere, spiral
+from ..maps.directions import camera_axes, fibonacci_sphere, spiral
 from ..maps.vectors import Floats, Ints, dot
 from ..progress import Progress
 from .culling import BATCH, project
-from .views import Stage, View, camera_axes, look
+from .views import Stage, View, look
 
 SPECK_SLACK = 3  # pixels of depth, so that a sloping surface of specks does not shade itself
 MAX_THREADS = 8

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..maps.directions import camera_axes
 from ..maps.vectors import Floats, Ints, dot, length, unit
 from .culling import project, unhidden
 from .shading import find_strays
-from .views import Stage, camera_axes, draw_nearest
+from .views import Stage, draw_nearest
 
 TOWARDS_CAMERA = unit(np.array([0.45, -1.0, 0.6]))
 KEY_LIGHT = unit(np.array([-0.35, 0.5, -0.8], np.float32))  # right, up, away

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maps.vectors import Floats, Ints, length, unit
+from ..maps.vectors import Floats, Ints, length
 from .culling import BATCH, project, unhidden
 from .discs import draw_discs
 
@@ -50,13 +50,6 @@ class View:
 def bounds(positions: Floats, radii: Floats) -> tuple[Floats, Floats]:
     low, high = np.array([(column.min(), column.max()) for column in positions.T], np.float64).T
     return low - radii.max(), high + radii.max()
-
-
-def camera_axes(towards_viewer: Floats) -> Floats:
-    """(3, 3) rows: right, up, and away from the viewer. Z is upright."""
-    right = np.cross((0.0, 0.0, 1.0), towards_viewer)
-    right = unit(right) if right.any() else np.array([1.0, 0.0, 0.0])
-    return np.array([right, np.cross(towards_viewer, right), -towards_viewer])
 
 
 def look(stage: Stage, axes: Floats) -> View:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from mathutils import Matrix
 
-from ..maps.vectors import Floats, length, unit
+from ..maps.directions import axes_facing
+from ..maps.vectors import Floats, length
 
 HALF_FIELD_OF_VIEW = np.radians(13)
 MARGIN = 1.1
@@ -24,12 +25,6 @@ def direction_from(rotation: float, elevation: float) -> Floats:
     """A unit vector from degrees: 0 and 0 is the front (-Y), and a rotation of 90 the right (+X)."""
     around, up = np.radians([rotation, elevation])
     return np.array([np.sin(around) * np.cos(up), -np.cos(around) * np.cos(up), np.sin(up)])
-
-
-def axes_facing(back: Floats) -> Floats:
-    """Rows right, up and `back`, with up as near to Z as it can be."""
-    right = unit(np.array([-back[1], back[0], 0.0]) if abs(back[2]) < 1 - 1e-12 else np.array([1.0, 0, 0]))
-    return np.array([right, np.cross(back, right), back])
 
 
 def frame(points: Floats, back: Floats, side: int) -> View:

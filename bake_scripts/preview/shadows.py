@@ -8,8 +8,8 @@ import numpy as np
 from gpu.types import GPUShader
 from mathutils import Matrix
 
+from ..maps.directions import camera_axes
 from ..maps.vectors import Floats
-from .camera import axes_facing
 from .device import Target, drawing
 from .outlines import draw_cutouts, draw_faces, outline_shader
 from .shapes import Model
@@ -25,7 +25,7 @@ def new_atlas() -> Target:
 
 def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
     """From world to clip space, just holding the points `framed` across and the points `deep` in depth."""
-    axes = axes_facing(direction) * [[1], [1], [-1]]
+    axes = camera_axes(direction)
     across, along = framed @ axes[:2].T, deep @ axes[2]
     low, high = np.r_[across.min(axis=0), along.min()], np.r_[across.max(axis=0), along.max()]
     width = max((high - low)[:2].max(), 1e-9)

@@ -68,6 +68,7 @@ def _bake_bends(receiver: Receiver, uvs: Floats, shelves: Shelves, device: Devic
         for slot, material in enumerate(mesh.materials):
             mesh.materials[slot] = _bend_material(material, scratch)
             studio.add_canvas(mesh.materials[slot])
+        mesh.attributes.new(CANVAS_UVS, "FLOAT2", "CORNER")  # unlike uv_layers.new, also as a ninth layer
         obj = studio.place(mesh, receiver.part.matrix)
 
         bands = -(-shelves.height * shelves.width // MAX_BAND_PIXELS)

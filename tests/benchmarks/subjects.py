@@ -63,8 +63,19 @@ def ring_mesh(triangles, bumps=0.0, uv_box=(0, 0, 1, 1)):
     return mesh
 
 
-def sculpt(triangles):
-    add("Sculpt", ring_mesh(int(triangles), bumps=0.04))
+def sculpt(triangles, tiles=1):
+    """Its UVs cover some UDIM tiles, each with a ring of its own. With no tile it has no UVs."""
+    for tile in range(max(int(tiles), 1)):
+        mesh = ring_mesh(
+            int(triangles) // max(int(tiles), 1), bumps=0.04 + tile / 100, uv_box=(tile, 0, 1, 1)
+        )
+        bpy.context.view_layer.objects.active = add("Sculpt", mesh)
+        bpy.context.object.location.z = tile
+    if int(tiles) > 1:
+        bpy.ops.object.select_all(action="SELECT")
+        bpy.ops.object.join()
+    elif not int(tiles):
+        mesh.uv_layers.remove(mesh.uv_layers[0])
 
 
 def sculpt_pair(high, low):

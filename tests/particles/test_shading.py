@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pytest
 from directional_ao import DiraoError, expose_particles, shade_particles
+from directional_ao.bake_scripts.maps.directions import camera_axes
 from directional_ao.bake_scripts.particles.settings import MAX_PARTICLES
-from directional_ao.bake_scripts.particles.views import Stage, camera_axes, look
+from directional_ao.bake_scripts.particles.views import Stage, look
 from hypothesis import given
 from hypothesis import strategies as st
 from support import clouds

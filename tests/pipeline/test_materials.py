@@ -118,3 +118,10 @@ def test_each_object_of_an_atlas_keeps_its_own_normal_map(scene):
     bent = split(bake_all([plain, mapped], texture_set="atlas", uv="UVMap")[1][0]).bent
     assert angle_between(bent[:, :8], UP).max() < 0.5
     assert angle_between(bent[:, 8:], STEEP).max() < 0.5
+
+
+def test_a_normal_map_is_read_on_a_mesh_whose_uv_layers_are_all_taken(floor):
+    add_normal_map(floor, [[STEEP]])
+    for _ in range(7):
+        floor.data.uv_layers.new()
+    assert angle_between(bake_map(floor).bent, STEEP).max() < 0.5

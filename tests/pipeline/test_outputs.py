@@ -118,3 +118,14 @@ def test_vertices_in_a_dark_place_stay_dark(scene):
     floor = add_quad("Floor")
     add_quad("Lid", 2, (0, 0, 0.05))
     assert split(vertex_colors(floor, target="vertex")).ao.max() < 0.01
+
+
+def test_passes_with_nowhere_to_go_are_refused(scene):
+    with pytest.raises(directional_ao.DiraoError, match="needs a folder"):
+        directional_ao.bake([add_quad("Floor")], settings(keep_passes=True))
+
+
+def test_a_forced_layer_with_nan_uvs_is_refused_by_name(scene):
+    floor = add_quad("Floor", uvs=[(0, 0), (1, 0), (np.nan, 1), (0, 1)])
+    with pytest.raises(directional_ao.DiraoError, match="Floor"):
+        bake_map(floor, uv="UVMap")

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 from directional_ao import bake
+from directional_ao.bake_scripts.maps.directions import axes_facing
 from directional_ao.bake_scripts.maps.encoding import Encoding
 from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.preview.camera import HALF_FIELD_OF_VIEW, View, axes_facing, direction_from
+from directional_ao.bake_scripts.preview.camera import HALF_FIELD_OF_VIEW, View, direction_from
 from directional_ao.bake_scripts.preview.looks import CLAY_ALBEDO
 from directional_ao.bake_scripts.preview.picture import Studio, shrink
 from directional_ao.bake_scripts.preview.settings import STRIPS, PictureSettings

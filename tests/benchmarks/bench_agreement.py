@@ -1,0 +1,89 @@
+"""How the bake agrees with the Flight Helmet's own AO, and what it loses by not tracing mapped normals."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import numpy as np
+from directional_ao.bake_scripts.maps.probes import facing, moments
+from directional_ao.bake_scripts.maps.raster import coverage, spans
+from directional_ao.bake_scripts.maps.surface import Surface
+from directional_ao.bake_scripts.maps.texture import BEND_STEP, leaned
+from directional_ao.bake_scripts.pipeline import bake_maps
+from directional_ao.bake_scripts.scene.arrays import read_part
+from directional_ao.bake_scripts.scene.image_files import read_image
+from directional_ao.bake_scripts.scene.opening import open_model
+from directional_ao.bake_scripts.scene.planning import plan_bake
+from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.tracer.bends import read_bends
+from directional_ao.bake_scripts.tracer.devices import CPU
+from directional_ao.bake_scripts.tracer.skies import Reach
+from directional_ao.bake_scripts.tracer.tracer import Tracers
+from measuring import MODELS, row, table
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from support.scenes import angle_between
+
+HELMET = MODELS / "flight_helmet" / "FlightHelmet.gltf"
+POINTS, RAYS = 2000, 1024
+
+
+def against_the_author(folder):
+    table("Part", "Correlation", "Our mean", "Author's mean", "Where ours is under 0.05", "Over 0.95")
+    open_model(HELMET)
+    for obj in [obj for obj in bpy.data.objects if obj.type == "MESH"]:
+        texture_set = obj.active_material.name.replace("HoseMat", "RubberWoodMat")
+        path = HELMET.with_name(f"FlightHelmet_Materials_{texture_set}_OcclusionRoughMetal.png")
+        theirs = read_image(path)[..., 0]
+        size = theirs.shape[::-1]
+        ours = read_image(bake_maps([obj], BakeSettings(size=size, uv="UVMap"), folder).maps[0].path)[..., 3]
+        uvs = read_part(obj.name, obj.data, np.eye(4), "UVMap").uvs
+        used = coverage(spans((uvs - np.floor(uvs.mean(axis=1, keepdims=True))) * size, *size), *size) > 0
+        ours, theirs = ours[used], theirs[used]
+        ends = [f"{theirs[mask].mean():.2f}" if mask.any() else "" for mask in (ours < 0.05, ours > 0.95)]
+        row(
+            obj.name,
+            *(f"{x:.2f}" for x in (np.corrcoef(ours, theirs)[0, 1], ours.mean(), theirs.mean())),
+            *ends,
+        )
+
+
+def against_tracing_mapped_normals():
+    table("Object", "Lean of the normal map, rms", "AO rms", "Angle rms", "Ignoring the map")
+    for model, name in (
+        (HELMET, "LeatherParts_low"),
+        (MODELS / "monobloc_chair/plastic_monobloc_chair_01_1k.gltf", "plastic_monobloc_chair_01"),
+        (MODELS / "dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_hull"),
+    ):
+        open_model(model)
+        settings = BakeSettings(size=1024)
+        with plan_bake([bpy.data.objects[name]], settings) as plan, Tracers(settings, CPU) as tracers:
+            receivers = plan.shoots[0].maps[0].receivers
+            surface = Surface([receiver.part for receiver in receivers], *settings.size)
+            samples = np.random.default_rng(0).choice(np.flatnonzero(surface.blocks.patches >= 0), POINTS)
+            bends = read_bends(surface, receivers, CPU).reshape(3, -1)[:, samples] * BEND_STEP
+            tracer, probes = tracers.for_shoot(plan.shoots[0]), surface.probes(samples)
+            tracer.aim(surface.triangles.bounds, Reach())
+            smooth = tracer.trace(probes, RAYS).T
+            ao, mapped = leaned(smooth[:3], smooth[3], probes.normals.T, bends)
+            faces, normals = facing(probes.face_normals, mapped.T)
+            traced = tracer.trace(replace(probes, face_normals=faces, normals=normals), RAYS).T
+        truth, lit = moments(traced[:3], traced[3], normals.T).T, traced[3] > 0.1
+        errors = [
+            (rms(each - traced[3]), rms(angle_between(moments(smooth[:3], each, normal).T, truth)[lit]))
+            for each, normal in ((ao.clip(0, 1), mapped), (smooth[3], probes.normals.T))
+        ]
+        lean = f"{rms(angle_between(normals, probes.normals)):.0f}°"
+        row(name, lean, f"{errors[0][0]:.3f}", f"{errors[0][1]:.1f}°", "{:.3f}, {:.1f}°".format(*errors[1]))
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
+if MODELS.is_dir():
+    with TemporaryDirectory() as temporary:
+        against_the_author(Path(temporary))
+    against_tracing_mapped_normals()
