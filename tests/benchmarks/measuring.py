@@ -43,7 +43,8 @@ def script(name, *arguments):
 def bake(model, folder, *flags):
     """The run of `dirao bake`, and what it reports of its maps."""
     baked = run(*DIRAO, "bake", model, "-o", folder, "--force", "--json", *flags)
-    return baked, baked.result["assets"][0]["maps"]
+    (asset,) = baked.result["assets"]
+    return baked, [{**each, "path": str(Path(asset["folder"], each["path"] or ""))} for each in asset["maps"]]
 
 
 def table(*headings):
