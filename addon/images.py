@@ -25,7 +25,6 @@ from ..bake_scripts.scene.stored import PROPERTY
 from . import preview
 
 
-@contextmanager
 @dataclass(frozen=True, kw_only=True)
 class Receiver(Settings):
     receiver: str = option(
@@ -36,6 +35,7 @@ class Receiver(Settings):
     )
 
 
+@contextmanager
 def delivered(report: BakeReport, folder: Path | None) -> Iterator[BakeReport]:
     """Move a finished job's files to the artist's folder, if any. If the block fails, the old ones return."""
     if not folder:

@@ -85,12 +85,15 @@ def reconstruct(
         values: Floats = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
-            split = _disagree(values, quality, rays, LEEWAYS[min(len(levels), len(LEEWAYS) - 1)])
+            leeway = LEEWAYS[min(len(levels), len(LEEWAYS) - 1)]
+            split = _disagree(values, quality, rays, leeway)
             calm = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[calm], side, corners[calm], normals)
             suspects = find_suspects() if side > 2 else Suspects()  # probes this close miss no shadow
             thin = suspects.samples[suspects.heights < side / 2]
-            split[calm] = (uneven > quality.unevenness**2) | lattice.holds(blocks, cells[calm], side, thin)
+            split[calm] = (uneven > (quality.unevenness * leeway) ** 2) | lattice.holds(
+                blocks, cells[calm], side, thin
+            )
             values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
         levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))
         cells, side = lattice.children(blocks, cells[split], side), side // 2

@@ -25,7 +25,7 @@ LIGHT_COUNT = 512
 FEWEST_LIGHTS = 4
 """In one step: enough to reach every side of an object."""
 MAX_PIXELS = 4_000_000
-LIFT = 0.25
+LIFT = 0.12
 """How far a point is raised off its face, in texels of the depth map."""
 SURVEY_SIZE = (48, 48)
 POINT_FORMATS = ("RGBA32F", "RGBA16F", "RGBA16F")
