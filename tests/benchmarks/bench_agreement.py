@@ -31,23 +31,23 @@ POINTS, RAYS = 2000, 1024
 
 
 def against_the_author(folder):
-    table("Part", "Correlation", "Our mean", "Author's mean", "Where ours is under 0.05", "Over 0.95")
+    table("Part", "At the defaults", "Where ours sees the sky", "Within 6 cm, ignoring backfaces")
     open_model(HELMET)
     for obj in [obj for obj in bpy.data.objects if obj.type == "MESH"]:
         texture_set = obj.active_material.name.replace("HoseMat", "RubberWoodMat")
         path = HELMET.with_name(f"FlightHelmet_Materials_{texture_set}_OcclusionRoughMetal.png")
         theirs = read_image(path)[..., 0]
         size = theirs.shape[::-1]
-        ours = read_image(bake_maps([obj], BakeSettings(size=size, uv="UVMap"), folder).maps[0].path)[..., 3]
+        plain, short = (
+            read_image(bake_maps([obj], BakeSettings(size=size, uv="UVMap", **more), folder).maps[0].path)[
+                ..., 3
+            ]
+            for more in ({}, {"distance": 0.06, "ignore_backfaces": True})
+        )
         uvs = read_part(obj.name, obj.data, np.eye(4), "UVMap").uvs
         used = coverage(spans((uvs - np.floor(uvs.mean(axis=1, keepdims=True))) * size, *size), *size) > 0
-        ours, theirs = ours[used], theirs[used]
-        ends = [f"{theirs[mask].mean():.2f}" if mask.any() else "" for mask in (ours < 0.05, ours > 0.95)]
-        row(
-            obj.name,
-            *(f"{x:.2f}" for x in (np.corrcoef(ours, theirs)[0, 1], ours.mean(), theirs.mean())),
-            *ends,
-        )
+        cases = (plain, used), (plain, used & (plain > 0.05)), (short, used)
+        row(obj.name, *(f"{np.corrcoef(ours[mask], theirs[mask])[0, 1]:.2f}" for ours, mask in cases))
 
 
 def against_tracing_mapped_normals():
