@@ -132,9 +132,8 @@ def convert_vertices(piece: Piece, record: MapRecord, target: Encoding) -> Float
                 directions = _out_of(_into(directions, *_edge_frames(posed)), *_edge_frames(rest))
     if target.space == "tangent":
         engine = _as_engines_shade(piece, rest, slice(None))
-        directions = _into(
-            transform_normals(directions, rest.matrix), engine.normals, np.asarray(engine.tangents)
-        )
+        assert engine.tangents is not None
+        directions = _into(transform_normals(directions, rest.matrix), engine.normals, engine.tangents)
     return np.concatenate([target.encode(unit(directions)), ao], axis=-1)
 
 
