@@ -29,6 +29,9 @@ def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -
     blends = ~_buried(planes[3], around, rays)  # light must not leak under an occluder, nor darkness out
     blends[0] = False
     around = around * (blends.take(around) & blends)
+    black = planes[3] < BURIED_AO
+    # Among black neighbours a black probe gets no wide rounds, or a faint leak would creep inwards.
+    may_change = ~(black & ((black.take(around) & (around > 0)).sum(axis=0) >= 5))
     planes[:, new] += _pulls(planes, new, around, rays, leeway=1)
     company = (1 + np.count_nonzero(around, axis=0)).astype(np.float32)
 
@@ -40,7 +43,7 @@ def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -
         pulls = _pulls(planes, slice(None), further, rays, WIDE_LEEWAY)
         # Noise pulls neighbours opposite ways; a real hollow or ridge pulls them all the same way.
         shared = local_mean(local_mean(_square(local_mean(pulls)) / noise_variance(planes[3], rays)))
-        planes += pulls * np.exp(-((shared / np.float32(calm)) ** 2))
+        planes += pulls * np.exp(-((shared / np.float32(calm)) ** 2)) * may_change
     values[new] = planes[:, new].T
 
 
