@@ -1,6 +1,6 @@
 """The whole `dirao bake` process against the hand-made recipe: bench_bake.py [SECTION...]
 
-The recipe is slow, so all sections together take about 40 minutes on two cores.
+The recipe is slow, so all sections together take about an hour on two cores.
 """
 
 import json
@@ -21,7 +21,6 @@ SUBJECTS = {  # model, object, and the UV layer; with none, one is generated
     "ship hull": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_hull", ""),
     "ship rigging": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_rigging", ""),
     "fox": ("fox/Fox.glb", "fox", "UVMap"),
-    "knight's body": ("knight/Knight.glb", "Knight_Body", ""),
 }
 COMPARABLE = ["--uv", "UVMap", "--distance", "none", "--space", "object", "--axes", "blender"]
 
@@ -80,7 +79,7 @@ def materials(folder):
 
 
 def sizes(folder):
-    kept = ROOT / "build" / f"recipe-4096-{platform.node()}.json"  # it takes ten minutes, so once a machine
+    kept = ROOT / "build" / f"recipe-4096-{platform.node()}.json"  # so slow that it is taken once a machine
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps(recipe(folder, "chair", "skies", 4096)[0]))

@@ -1,11 +1,11 @@
-"""Every feature's whole process, on a small and a large input, and one bake through each way in."""
+"""Every feature's whole process, on a small and a large input, and one bake from the command, Python and the panel."""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measuring import DIRAO, ROOT, row, run, script, table
+from measuring import DIRAO, row, run, script, table
 from PIL import Image
 
 IN_PYTHON = """
@@ -55,13 +55,11 @@ def features(folder, triangles, size):
 def ways_in(folder):
     model = folder / "ring.blend"
     script("subjects.py", "sculpt", model, 20_000)
-    launcher = ["--background", model, "--python", ROOT / "bake_scripts" / "dirao.py", "--", "bake", "-o"]
     table("20,000 triangles at 2048 px", "Time")
     for label, command in {
         "dirao bake": [*DIRAO, "bake", model, "-o", folder / "command"],
         "Python": [sys.executable, "-c", IN_PYTHON, model, folder / "python"],
         "The panel's operator": [sys.executable, "-c", IN_THE_PANEL, model],
-        "blender --background": [ROOT / "tools" / "blender", *launcher, folder / "blender"],
     }.items():
         row(label, f"{run(*command).seconds:.1f} s")
 
