@@ -1,4 +1,4 @@
-"""Every feature's whole process, on a small and a large input, and one bake from the command, Python and the panel."""
+"""Every feature as a whole process, on a small and a large input, and one bake through three ways in."""
 
 import sys
 from pathlib import Path
