@@ -9,7 +9,8 @@ from ..progress import Progress, portion, silent
 from . import cells as lattice
 from .blocks import EMPTY, Blocks
 from .denoising import denoise, noise_variance
-from .probes import Probes, ProbesAt, is_contact
+from .midpoints import find_ends
+from .probes import BURIED_AO, Probes, ProbesAt, is_contact
 from .quality import Quality
 from .thin_parts import Suspects
 from .vectors import Bools, Floats, Ints, dot
@@ -20,6 +21,7 @@ NOISE_MARGIN = 2.0
 """In standard deviations of a probe before denoising."""
 LIT = 0.05
 """Under this AO, detail is too dark to be worth looking for."""
+BRIGHT = 0.25
 ROUND_SHARE = 0.4
 """About what share of the remaining work is left after each round; for progress only."""
 
@@ -69,31 +71,45 @@ def reconstruct(
     """`normals` is (3, blocks, size * size). The suspects are asked for only after the first rays."""
     # Row 0 of `known` stands for no probe, and the spare last entry of `row_of` serves EMPTY.
     row_of, known = np.zeros(blocks.patches.size + 1, np.int32), np.zeros((1, 4), np.float32)
+    samples: Ints = np.zeros(1, np.int64)
     cells: Ints = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2
     side = blocks.size
     levels: list[Level] = []
+
+    def under_thin_parts(chosen: Ints, height: float) -> Bools:
+        if height <= 1:  # probes this close miss no shadow
+            return np.zeros(len(chosen), bool)
+        suspects = find_suspects()
+        return lattice.holds(blocks, chosen, side, suspects.samples[suspects.heights < height])
+
     while len(cells):
         rays = quality.rays if side > 1 or not levels else quality.texel_rays
         corners = lattice.corner_samples(blocks, cells, side)
         new, seats = lattice.seat(blocks, cells, side, corners, wanted=row_of[corners] == 0)
-        step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
-        row_of[new] = np.arange(len(known), len(known) + len(new))
-        known = np.r_[known, trace(replace(probes_at(new), seats=seats), rays, step)]
+        row_of[new], samples = np.arange(len(known), len(known) + len(new)), np.r_[samples, new]
         rows = row_of[corners]
-        denoise(known, len(new), lattice.neighbours(rows, len(known)), rays, widely=not levels)
+        around = lattice.neighbours(rows, len(samples))
+
+        ends = np.zeros((2, len(samples)), np.int32)
+        if levels:
+            ends = find_ends(blocks, normals, samples, known, around, quality)
+            ends[:, rows[under_thin_parts(cells, side)]] = 0
+        traced, between = ends[0, len(known) :] == 0, np.flatnonzero(ends[0])
+        step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
+        known = np.r_[known, np.zeros((len(new), 4), np.float32)]
+        known[row_of[new[traced]]] = trace(replace(probes_at(new[traced]), seats=seats[traced]), rays, step)
+        known[between] = known[ends[:, between]].mean(axis=0)
+        denoise(known, len(new), around, rays, widely=not levels)
 
         values: Floats = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
             leeway = LEEWAYS[min(len(levels), len(LEEWAYS) - 1)]
-            split = _disagree(values, quality, rays, leeway)
+            split = _disagree(values, quality, rays, leeway) | _leak(known[:, 3], rows, around)
             calm = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[calm], side, corners[calm], normals)
-            suspects = find_suspects() if side > 2 else Suspects()  # probes this close miss no shadow
-            thin = suspects.samples[suspects.heights < side / 2]
-            split[calm] = (uneven > (quality.unevenness * leeway) ** 2) | lattice.holds(
-                blocks, cells[calm], side, thin
-            )
+            rough = uneven > (quality.unevenness * leeway) ** 2
+            split[calm] = rough | under_thin_parts(cells[calm], side / 2)
             values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
         levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))
         cells, side = lattice.children(blocks, cells[split], side), side // 2
@@ -107,3 +123,9 @@ def _disagree(values: Floats, quality: Quality, rays: int, leeway: float) -> Boo
     noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
     allowed = (quality.tolerance * leeway) ** 2 + NOISE_MARGIN**2 * noise
     return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3] / np.sqrt(leeway), rays)
+
+
+def _leak(ao: Floats, rows: Ints, around: Ints) -> Bools:
+    """Which cells would spread a half-covered probe, dim beside a bright one, under its occluder."""
+    half_covered = (ao >= BURIED_AO) & (ao.take(around).max(axis=0) > BRIGHT)
+    return half_covered.take(rows).any(axis=1) & (ao.take(rows) < BURIED_AO).any(axis=1)

@@ -85,8 +85,7 @@ def test_one_floor_under_a_thin_wall_leaks_no_light_into_the_sealed_side(scene):
     add_box("Sealed", (1, 2, 1), (-0.5 + 0.0123, 0, 0.499))
     ao = bake_map(floor, size=1024, uv="UVMap").ao[:64]
     wall = int((0.5 + 0.0123) * 1024)
-    assert ao[:, : wall - 8].max() < 1e-4
-    assert ao[:, :wall].mean(axis=0).max() < 0.05  # within a cell, the wall's own half-lit texel shows
+    assert ao[:, :wall].max() < 1e-4
     assert ao[:, wall + 1 :].mean(axis=0).min() > 0.45
 
 
