@@ -69,8 +69,9 @@ def _draw_remarks(layout: UILayout, context: Context) -> None:
     if not is_drawn_in(context.space_data):
         draw_paragraph(layout, context, "Shown in Solid and Material Preview shading, without X-ray.", "INFO")
     if context.scene.directional_ao_preview.live:
+        models = (actor.model for stage in kept.stages.values() for actor in stage.actors)
         try:
-            remarks = unmatched(bake_settings(context.scene))
+            remarks = unmatched(bake_settings(context.scene), models)
         except SettingsError:  # shown above, as the draw handler's error
             remarks = []
         for remark in remarks:

@@ -45,7 +45,7 @@ class Stage:
     def __init__(self) -> None:
         self.actors: list[Actor] = []
         self.version = 0
-        """Goes up whenever a mesh or a placement has changed."""
+        """Goes up whenever anything in the scene has changed."""
         self._entries: dict[Hashable, Entry] = {}
         self._actors: dict[Hashable, Actor] = {}
         self._tiles: TileCache = {}
@@ -139,7 +139,7 @@ class Stage:
                 name = (owner.name, owner.library.filepath if owner.library else None)
                 actor = Actor(model, covered, shown, owner.mode == "EDIT", name)
             actors[key] = actor
-        self.version += actors != self._actors
+        self.version += 1
         self._actors, self.actors = actors, list(actors.values())
 
 

@@ -12,21 +12,16 @@ from bpy.types import Context, Depsgraph, Scene, SpaceView3D
 from ...bake_scripts.errors import DiraoError
 from ...bake_scripts.maps.srgb import to_linear
 from ...bake_scripts.preview.camera import View
-from ...bake_scripts.preview.groups import group_models
 from ...bake_scripts.preview.lighting import Lighting
-from ...bake_scripts.preview.live import Group, Live
+from ...bake_scripts.preview.live import Live
 from ...bake_scripts.preview.meshes import draw_models
 from ...bake_scripts.preview.outlines import erase
-from ...bake_scripts.settings import BakeSettings
 from ..notices import redraw_sidebars
-from ..scene_settings import bake_settings
-from ..selection import selected_targets
 from . import lights
 from .labels import draw_split_labels
+from .live_view import LiveView
 from .stage import Actor, Stage
 
-LIVE_SECONDS = 0.012
-"""Of each frame."""
 MOST_LIVE_VIEWS = 4
 DEPTH_PULL = 1.0
 SOLID_DEPTH_PULL = 0.05
@@ -39,8 +34,8 @@ EDIT_OPACITY = 0.6
 class Kept:
     stages: dict[Hashable, Stage] = field(default_factory=dict)
     """By view layer."""
-    live: dict[int, tuple[Live, object]] = field(default_factory=dict)
-    """By region, each with what it was started for."""
+    live: dict[int, LiveView] = field(default_factory=dict)
+    """By region, the last drawn last."""
     error: str = ""
 
 
@@ -122,39 +117,18 @@ def _background(context: Context) -> tuple[float, ...]:
     return tuple(to_linear(np.array(context.preferences.themes[0].view_3d.space.gradients.high_gradient)))
 
 
-def _refine(
-    context: Context,
-    stage: Stage,
-    actors: list[Actor],
-    view: View,
-    lighting: Lighting,
-) -> Live:
+def _refine(context: Context, stage: Stage, actors: list[Actor], view: View, lighting: Lighting) -> Live:
     region = context.region.as_pointer()
-    live, started_for = kept.live.pop(region, (None, None))
-    if not live or live.view_size != view.size:
-        live, started_for = Live(view.size), None
-    baking = bake_settings(context.scene)
-    follows_selection = baking.ground or baking.occluders == "collection"
-    targets = selected_targets(context) if follows_selection else []
-    names = [obj.name_full for obj in targets]
-    subject = (stage, stage.version, len(actors), view, baking, names)
-    if subject != started_for:
-        live.restart(_groups(stage, actors, targets, baking), view, lighting, baking)
-    kept.live[region] = live, subject
+    shown = kept.live.pop(region, None)
+    if not shown or shown.live.view_size != view.size:
+        shown = LiveView(view.size)
+    kept.live[region] = shown
     for unused in list(kept.live)[:-MOST_LIVE_VIEWS]:
         del kept.live[unused]
-    if not live.converged:
-        live.refine(LIVE_SECONDS)
-    if not live.converged and not bpy.app.timers.is_registered(lights.redraw_viewports):
+    shown.update(context, stage, actors, view, lighting)
+    if not shown.live.converged and not bpy.app.timers.is_registered(lights.redraw_viewports):
         bpy.app.timers.register(lights.redraw_viewports)  # a region ignores the request while it draws
-    return live
-
-
-def _groups(
-    stage: Stage, actors: list[Actor], targets: list[bpy.types.Object], baking: BakeSettings
-) -> list[Group]:
-    models = [actor.model for actor in stage.actors]
-    return group_models([actor.model for actor in actors], models, targets, baking)
+    return shown.live
 
 
 def _draw_labels() -> None:

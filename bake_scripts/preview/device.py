@@ -199,9 +199,21 @@ class Target:
                     frame.clear(color=(0, 0, 0, 0), depth=1.0)
             yield frame
 
-    def read(self, size: tuple[int, int] | None = None) -> Floats:
-        """The first texture or its corner, (height, width, 4), bottom row first. Waits for the GPU."""
-        width, height = size or self.size
+    def clear(self) -> None:
+        with self.bound(clear=True):
+            pass
+
+    def wait(self) -> None:
+        """Until it is drawn: the GPU works on its own until it is asked for something."""
+        with self.bound() as frame:
+            if self.colors:
+                frame.read_color(0, 0, 1, 1, 4, 0, "FLOAT")
+            else:
+                frame.read_depth(0, 0, 1, 1)
+
+    def read(self) -> Floats:
+        """The first texture, (height, width, 4), bottom row first."""
+        width, height = self.size
         with self.bound() as frame:
             pixels = frame.read_color(0, 0, width, height, 4, 0, "FLOAT")
         pixels.dimensions = width * height * 4  # before 5.0, a buffer of several dimensions has wrong strides

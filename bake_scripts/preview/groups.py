@@ -1,16 +1,49 @@
 """How the live preview follows the bake's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import bpy
 import numpy as np
 
-from ..maps.vectors import length
+from ..maps.vectors import Floats, length
 from ..scene.occluders import GROUND_GAP, candidates, other_levels, stand_ins
 from ..scene.pairs import pairs_by_name
 from ..settings import BakeSettings
-from .live import NO_GROUND, Group
 from .shapes import Model
+
+NO_GROUND = 3e38
+CUBE = np.array(list(product((-1, 1), repeat=3)))
+
+
+@dataclass(frozen=True)
+class Group:
+    """Models that see the same occluders."""
+
+    receivers: Sequence[Model]
+    occluders: Sequence[Model]
+    ground: float = NO_GROUND
+    """The height of the ground plane."""
+
+    @cached_property
+    def receiver_box(self) -> Floats:
+        return _box(self.receivers)
+
+    @cached_property
+    def whole_box(self) -> Floats:
+        return _box([*self.receivers, *self.occluders])
+
+    @cached_property
+    def over_ground(self) -> bool:
+        """Whether no light from below can reach it."""
+        return self.ground < NO_GROUND and all(each.bounds[0, 2] > self.ground for each in self.receivers)
+
+
+def _box(models: Sequence[Model]) -> Floats:
+    points = np.concatenate([model.loose_bounds for model in models])
+    return np.where(CUBE > 0, points.max(axis=0), points.min(axis=0))
 
 
 def group_models(
@@ -36,17 +69,19 @@ def group_models(
 
 
 def _ground_under(models: Sequence[Model]) -> float:
-    points = np.concatenate([model.points(limit=1_000_000) for model in models])
+    points = np.concatenate([model.bounds for model in models])
     return float(points[:, 2].min() - GROUND_GAP * length(np.ptp(points, axis=0)))
 
 
-def unmatched(settings: BakeSettings) -> list[str]:
+def unmatched(settings: BakeSettings, models: Iterable[Model] = ()) -> list[str]:
     """What the bake would do and the live preview cannot."""
     paired = settings.pairing == "selection" or (settings.pairing == "name" and pairs_by_name())
+    misread = settings.cutouts and any(model.shape.misreads_alpha for model in models)
     remarks = {
         "Live has no distance limit, so closed rooms go black.": settings.distance.mode == "auto",
         "Live ignores the bake's Distance and Falloff.": settings.distance.value,
         "Live shows normal maps whenever Materials is on.": not settings.normal_maps,
         "Live does not project from high-poly meshes.": paired,
+        "Live cuts holes only by an Alpha value or image, not by other nodes.": misread,
     }
     return [remark for remark, applies in remarks.items() if applies]

@@ -2,69 +2,44 @@
 
 import math
 import time
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import product
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice, product
 
 import numpy as np
-from gpu.types import GPUBatch, GPUShader, GPUTexture
+from gpu.types import GPUTexture
 
 from ..maps.directions import fibonacci_sphere
-from ..maps.vectors import Floats, length
+from ..maps.vectors import Floats, Ints, length
 from ..settings import BakeSettings
 from .camera import View
-from .device import Target, build_shader, drawing, new_batch, new_block, shader_source
+from .device import Target
+from .gathering import Gatherer, Patch
+from .groups import CUBE, Group
 from .lighting import Lighting
-from .meshes import bind, draw_pieces, mesh_shader
-from .shadows import MAP_SIZE, TILES, TILES_ACROSS, draw_depth, light_matrix, new_atlas
-from .shapes import Model
+from .shadows import TILES, DepthMaps, light_matrix
 
-LIGHT_COUNT = 512
-FEWEST_LIGHTS = 4
-"""In one step: enough to reach every side of an object."""
-MAX_PIXELS = 4_000_000
-LIFT = 0.12
-"""How far a point is raised off its face, in texels of the depth map."""
-SURVEY_SIZE = (48, 48)
-POINT_FORMATS = ("RGBA32F", "RGBA16F", "RGBA16F")
-NO_GROUND = 3e38
-CUBE = np.array(list(product((-1, 1), repeat=3)))
+LIGHT_COUNT, MAP_SIZE = 512, 1024
+DRAFT_LIGHTS, DRAFT_MAP_SIZE = 4, 256
+"""For the first picture: enough to reach every side of an object."""
+DRAFT_SECONDS = 0.05
+"""Where each object is its own group, the smaller ones wait for a later frame after this long."""
+MOST_STEPS = 16
+"""Between two looks at the clock, for each of which the GPU must finish its work."""
 
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Models that see the same occluders."""
-
-    receivers: Sequence[Model]
-    occluders: Sequence[Model]
-    ground: float = NO_GROUND
-    """The height of the ground plane."""
-
-    @cached_property
-    def receiver_box(self) -> Floats:
-        return _box(self.receivers)
-
-    @cached_property
-    def whole_box(self) -> Floats:
-        return _box([*self.receivers, *self.occluders])
-
-
-def _box(models: Sequence[Model]) -> Floats:
-    points = np.concatenate([model.points(limit=0) for model in models])
-    return np.where(CUBE > 0, points.max(axis=0), points.min(axis=0))
+Steps = Iterator[Target]
+"""Each is one depth map or one pass over the pixels, and yields what it has drawn into."""
 
 
 @cache
-def light_order() -> Floats:
+def light_order() -> Ints:
     """Each light is the farthest from those before it, so that an unfinished picture is lit evenly too."""
     directions = fibonacci_sphere(LIGHT_COUNT)
     order, nearest = [0], directions @ directions[0]
     for _ in range(LIGHT_COUNT - 1):
         order.append(int(nearest.argmin()))
         nearest = np.maximum(nearest, directions @ directions[order[-1]])
-    return directions[order]
+    return np.array(order)
 
 
 class Live:
@@ -72,109 +47,86 @@ class Live:
 
     def __init__(self, view_size: tuple[int, int]) -> None:
         self.view_size = view_size
-        shrink = max(1.0, math.sqrt(view_size[0] * view_size[1] / MAX_PIXELS))
-        size = (math.ceil(view_size[0] / shrink), math.ceil(view_size[1] / shrink))
-        self._points = Target(size, POINT_FORMATS)
-        self._survey = Target(SURVEY_SIZE, POINT_FORMATS)
-        self._sums = Target(size, ("RGBA16F", "RGBA16F"), depth=False)
-        self._atlas = new_atlas()
-        self._waiting: deque[tuple[int, Group, int]] = deque()
-        """Each unfinished group's number, the group, and how many lights it has had."""
-        self._lights_per_step = TILES
+        self.converged = True
+        self._gatherer = Gatherer(view_size)
+        self._maps = DepthMaps(DRAFT_MAP_SIZE), DepthMaps(MAP_SIZE)
+        self._steps: Steps = iter(())
 
     @property
     def sums(self) -> list[GPUTexture]:
-        return self._sums.colors
-
-    @property
-    def converged(self) -> bool:
-        return not self._waiting
+        return self._gatherer.sums.colors
 
     def restart(
         self, groups: Sequence[Group], view: View, lighting: Lighting, settings: BakeSettings
     ) -> None:
-        """Forget the sums, because the view or the scene has changed."""
-        self._settings = settings
-        for target in (self._points, self._survey):
-            with target.bound(clear=True):
-                _draw_points(groups, view, lighting)
-        with self._sums.bound(clear=True):
-            self._waiting = deque((number, group, 0) for number, group in enumerate(groups, 1))
-        self._in_view = self._survey.read().reshape(-1, 4)
+        """Draw a first picture, because the view or the scene has changed."""
+        patches = self._gatherer.look(groups, view, lighting)
+        self._steps = _Work(self._gatherer, settings).steps(patches, *self._maps)
+        self.converged = not patches
+        deadline = time.perf_counter() + DRAFT_SECONDS
+        for draft in islice(self._steps, len(patches)):
+            draft.wait()
+            if time.perf_counter() > deadline:
+                break
 
     def refine(self, seconds: float = math.inf) -> None:
-        """Add lights for about that long, and always some."""
-        deadline = time.perf_counter() + seconds
-        while self._waiting:
+        """Go on for about that long, and for one step at least."""
+        deadline, count = time.perf_counter() + seconds, 1
+        while count and not self.converged:
             began = time.perf_counter()
-            number, group, done = self._waiting.popleft()
-            frames = self._frames(number, group)
-            count = min(self._lights_per_step, TILES // len(frames), LIGHT_COUNT - done)
-            self._add_lights(number, group, frames, range(done, done + count))
-            if done + count < LIGHT_COUNT:
-                self._waiting.append((number, group, done + count))
-            self._sums.read((1, 1))  # the GPU works on its own until it is asked for something
+            drawn = list(islice(self._steps, count))
+            self.converged = len(drawn) < count
+            for target in drawn[-1:]:
+                target.wait()
             now = time.perf_counter()
-            self._lights_per_step = int(np.clip(count * seconds / (now - began), FEWEST_LIGHTS, TILES))
-            if now + (now - began) > deadline:
-                return
-
-    def _frames(self, number: int, group: Group) -> list[Floats]:
-        """The boxes that each light's maps hold. In a large scene, a close-up keeps contact shadows."""
-        seen = self._in_view[self._in_view[:, 3] == number, :3]
-        if len(seen) > 16:
-            centre = np.median(seen, axis=0)
-            reach = np.percentile(np.abs(seen - centre), 75, axis=0) * 1.5
-            if 0 < length(reach) * 4 < length(np.ptp(group.receiver_box, axis=0)):
-                return [centre + CUBE * reach, group.receiver_box]
-        return [group.receiver_box]
-
-    def _add_lights(self, number: int, group: Group, frames: list[Floats], lights: range) -> None:
-        directions, matrices = np.zeros((TILES, 4)), np.zeros((TILES, 4, 4))
-        directions[: len(lights), :3] = light_order()[lights]
-        with self._atlas.bound(clear=True):
-            for (index, light), (level, box) in product(enumerate(lights), enumerate(frames)):
-                tile = len(frames) * index + level
-                matrices[tile] = light_matrix(directions[index, :3], box, group.whole_box)
-                threshold = ((light + 1) * (5**0.5 - 1) / 2) % 1 if self._settings.cutouts else None
-                draw_depth(tile, matrices[tile], group.occluders, threshold, self._settings.ignore_backfaces)
-        counts = (len(lights), len(frames), number, group.ground)
-        block = new_block(matrices.transpose(0, 2, 1), directions, counts)
-        shader, everywhere = _gather_shader()
-        with self._sums.bound(), drawing("NONE", "ADDITIVE_PREMULT"):
-            shader.bind()
-            shader.uniform_block("lights", block)
-            shader.uniform_sampler("depth_maps", self._atlas.depth)
-            for name, texture in zip(("points", "normals", "faces"), self._points.colors, strict=True):
-                shader.uniform_sampler(name, texture)
-            everywhere.draw(shader)
+            fitting = count * (deadline - now) / max(now - began, 1e-6)
+            count = int(np.clip(fitting, 0, min(2 * count, MOST_STEPS)))
 
 
-@cache
-def _points_shader() -> GPUShader:
-    return mesh_shader(
-        "viewport/points.frag", {"group": "FLOAT"}, outputs=("point", "point_normal", "point_face")
-    )
+class _Work:
+    """Apart from `Live`, so that unfinished steps do not keep it, and its memory, alive."""
+
+    def __init__(self, gatherer: Gatherer, settings: BakeSettings) -> None:
+        self._gatherer, self._settings = gatherer, settings
+        self._directions = fibonacci_sphere(LIGHT_COUNT)[light_order()]
+        # An irrational step along the spiral gives each part of the sky every threshold.
+        self._thresholds = (light_order() + 0.5) * math.sqrt(3) % 1
+
+    def steps(self, patches: Sequence[Patch], draft_maps: DepthMaps, maps: DepthMaps) -> Steps:
+        for patch in patches:  # a draft is one step
+            *_, sums = self._add_lights(patch, [patch.group.receiver_box], range(DRAFT_LIGHTS), draft_maps)
+            yield sums
+        survey = self._gatherer.survey()
+        framed = []
+        for patch in patches:
+            framed.append((patch, _frames(patch.group, survey[survey[:, 3] == patch.number, :3])))
+            yield self._gatherer.sums
+        for first, (patch, frames) in product(range(0, LIGHT_COUNT, TILES), framed):
+            for lights in np.arange(first, first + TILES).reshape(len(frames), -1).tolist():
+                yield from self._add_lights(patch, frames, lights, maps)
+
+    def _add_lights(
+        self, patch: Patch, frames: list[Floats], lights: Sequence[int], maps: DepthMaps
+    ) -> Steps:
+        group, directions = patch.group, self._directions[list(lights)]
+        maps.atlas.clear()
+        for (index, light), (level, box) in product(enumerate(lights), enumerate(frames)):
+            if directions[index, 2] < 0 and group.over_ground:
+                continue
+            matrix = light_matrix(directions[index], box, group.whole_box)
+            threshold = float(self._thresholds[light]) if self._settings.cutouts else None
+            tile = len(frames) * index + level
+            maps.draw(tile, matrix, group.occluders, threshold, self._settings.ignore_backfaces)
+            yield maps.atlas
+        self._gatherer.gather(patch, maps, directions, len(frames), replace=lights[0] == 0)
+        yield self._gatherer.sums
 
 
-def _draw_points(groups: Sequence[Group], view: View, lighting: Lighting) -> None:
-    shader = _points_shader()
-    bind(shader, view, lighting)
-    with drawing():
-        for number, group in enumerate(groups, 1):
-            shader.uniform_float("group", number)
-            draw_pieces(shader, group.receivers, ("map_texture", "alpha_texture"))
-
-
-@cache
-def _gather_shader() -> tuple[GPUShader, GPUBatch]:
-    shader = build_shader(
-        shader_source("viewport/fill.vert"),
-        shader_source("lighting.glsl", "viewport/gather.frag"),
-        inputs={"position": "VEC2"},
-        outputs=("seen", "possible"),
-        blocks={"lights": "Lights"},
-        samplers={**dict.fromkeys(("points", "normals", "faces"), "FLOAT_2D"), "depth_maps": "DEPTH_2D"},
-        defines={"MAP_SIZE": MAP_SIZE, "TILES_ACROSS": TILES_ACROSS, "LIFT": LIFT},
-    )
-    return shader, new_batch({"position": np.array([(-1, -1), (3, -1), (-1, 3)])})
+def _frames(group: Group, seen: Floats) -> list[Floats]:
+    """The boxes that each light's maps hold. In a large scene, a close-up keeps contact shadows."""
+    if len(seen) > 16:
+        centre = np.median(seen, axis=0)
+        reach = np.percentile(np.abs(seen - centre), 75, axis=0) * 1.5
+        if 0 < length(reach) * 4 < length(np.ptp(group.receiver_box, axis=0)):
+            return [centre + CUBE * reach, group.receiver_box]
+    return [group.receiver_box]

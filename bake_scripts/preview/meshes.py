@@ -28,7 +28,7 @@ def mesh_shader(
         smooth=dict.fromkeys(
             ("world_position", "object_normal", "base_color", "plain_light", "bent_light"), "VEC3"
         )
-        | dict.fromkeys(("material_tangent", "map_data", "both_uvs"), "VEC4"),
+        | dict.fromkeys(("material_tangent", "baked_tangent", "baked_color", "both_uvs"), "VEC4"),
         flat=dict.fromkeys(("normal_x", "normal_y", "normal_z"), "VEC3") | {"handedness": "FLOAT"},
         constants={"view_projection": "MAT4", "eye": "VEC4", **constants},
         blocks={**SHADING_BLOCKS, "look": "Look"},

@@ -21,7 +21,7 @@ def outline_shader(
         shader_source(*["viewport/alpha.glsl"] * cutout, fragment),
         inputs=VERTEX_INPUTS if cutout else {"position": "VEC3"},
         smooth={"uv": "VEC2"} if cutout else {},
-        flat={"handedness": "FLOAT"},
+        flat=dict.fromkeys(["handedness", *["shuffle"] * cutout], "FLOAT"),
         constants={"view_projection": "MAT4", **constants},
         blocks={"look": "Look"} if cutout else {},
         samplers=dict.fromkeys(["placements", *["alpha_texture"] * cutout], "FLOAT_2D"),

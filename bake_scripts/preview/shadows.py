@@ -14,13 +14,36 @@ from .device import Target, drawing
 from .outlines import draw_cutouts, draw_faces, outline_shader
 from .shapes import Model
 
-MAP_SIZE = 1024
 TILES, TILES_ACROSS = 8, 4
 """The `Lights` block has room for as many."""
 
 
-def new_atlas() -> Target:
-    return Target((MAP_SIZE * TILES_ACROSS, MAP_SIZE * TILES // TILES_ACROSS), formats=())
+class DepthMaps:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self.atlas = Target((size * TILES_ACROSS, size * TILES // TILES_ACROSS), formats=())
+        self.matrices = np.zeros((TILES, 4, 4))
+
+    def draw(
+        self,
+        tile: int,
+        matrix: Floats,
+        models: Sequence[Model],
+        threshold: float | None,
+        ignore_backfaces: bool,
+    ) -> None:
+        """Into a cleared tile. Alpha under `threshold` lets the light through; None for no cutouts."""
+        self.matrices[tile] = matrix
+        row, column = divmod(tile, TILES_ACROSS)
+        view_projection = Matrix(matrix.tolist())
+        with self.atlas.bound(), drawing():
+            gpu.state.viewport_set(column * self._size, row * self._size, self._size, self._size)
+            draw_faces(_depth_shader(False, ignore_backfaces), view_projection, models, threshold is None)
+            if threshold is not None and any(model.shape.holed for model in models):
+                shader = _depth_shader(True, ignore_backfaces)
+                shader.bind()
+                shader.uniform_float("threshold", threshold)
+                draw_cutouts(shader, view_projection, models)
 
 
 def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
@@ -31,22 +54,6 @@ def light_matrix(direction: Floats, framed: Floats, deep: Floats) -> Floats:
     width = max((high - low)[:2].max(), 1e-9)
     scale = 1.96 / np.maximum(high - low, [width / 2, width / 2, width])
     return np.r_[np.c_[axes, -(low + high) / 2] * scale[:, None], [[0, 0, 0, 1]]]
-
-
-def draw_depth(
-    tile: int, matrix: Floats, models: Sequence[Model], threshold: float | None, ignore_backfaces: bool
-) -> None:
-    """Into a tile of the bound atlas. Alpha under `threshold` lets the light through; None for no cutouts."""
-    row, column = divmod(tile, TILES_ACROSS)
-    gpu.state.viewport_set(column * MAP_SIZE, row * MAP_SIZE, MAP_SIZE, MAP_SIZE)
-    view_projection = Matrix(matrix.tolist())
-    with drawing():
-        draw_faces(_depth_shader(False, ignore_backfaces), view_projection, models, threshold is None)
-        if threshold is not None and any(model.shape.holed for model in models):
-            shader = _depth_shader(True, ignore_backfaces)
-            shader.bind()
-            shader.uniform_float("threshold", threshold)
-            draw_cutouts(shader, view_projection, models)
 
 
 @cache

@@ -11,12 +11,13 @@ from gpu.types import GPUBatch
 
 from ..maps.vectors import Bools, Floats, Ints
 from ..scene import arrays
+from ..scene.looks import Input, read_look
 from ..scene.looks import Look as Finish
-from ..scene.looks import read_look
 from ..scene.own_layers import MAX_UV_LAYERS
 from ..scene.stored import StoredMap, stored_maps
 from ..scene.targets import have_same_faces
 from ..scene.uvs.fitness import FIRST_TILE, udim_numbers
+from ..tracer.readings import is_only_a_volume, may_be_cut_out
 from .device import new_batch, new_texture
 from .looks import Look, TileCache, material_textures
 
@@ -25,11 +26,13 @@ VERTEX_INPUTS = {
     "normal": "VEC3",
     "uvs": "VEC4",
     "tangent": "VEC4",
+    "map_tangent": "VEC4",
     "baked": "VEC4",
     "tint": "VEC3",
 }
-"""`uvs` are the material's, then the map's. `baked` is the map's tangent, or a vertex target's color."""
+"""`uvs` are the material's, then the map's. `baked` is a vertex target's color."""
 PLACEMENTS_ACROSS = 256
+NO_SURFACE = Finish(alpha=Input(np.zeros(3)), cutoff=0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +69,15 @@ class Shape:
         self.pieces: list[Piece] = []
         self.uses: set[int] = {material.session_uid for material in materials if material}
         """The session_uid of each material and image."""
+        self.misreads_alpha = False
+        """Whether a material has holes that only Cycles can work out."""
         solid = np.zeros(len(slots), bool)
         for slot in np.unique(slots[visible]).tolist():
-            finish = read_look(materials[slot] if slot < len(materials) else None)
+            material = materials[slot] if slot < len(materials) else None
+            finish = NO_SURFACE if is_only_a_volume(material) else read_look(material)
+            is_plain = finish.alpha.texture or finish.alpha.value < 1
+            if may_be_cut_out(material) and (not is_plain or "Alpha" in finish.approximated):
+                self.misreads_alpha = True
             stored = next((each for each in maps if each.slots is None or slot in each.slots), None)
             images = [
                 stored and stored.image,
@@ -107,6 +116,20 @@ class Model:
             -1, 3
         )
 
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and highest corner, (2, 3)."""
+        return _bounds(self.points(limit=1_000_000))
+
+    @cached_property
+    def loose_bounds(self) -> Floats:
+        """Cheap enough for each frame of a move."""
+        return _bounds(self.points(limit=0))
+
+
+def _bounds(points: Floats) -> Floats:
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
 
 class _Corners:
     """A mesh's values at its triangles' corners. Each is read once, however many pieces ask."""
@@ -134,25 +157,28 @@ class _Corners:
             tangents = self.tangents(self.mesh, layer.name)[chosen]
         return uvs, tangents
 
-    def map_values(self, stored: StoredMap, chosen: Ints) -> tuple[Floats, Floats] | None:
-        """The map's UVs and the `baked` input; None if the mesh no longer has what the map needs."""
+    def map_values(self, stored: StoredMap, chosen: Ints) -> tuple[Floats, Floats, Floats] | None:
+        """The map's UVs, tangents and vertex colors; None if the mesh no longer has what the map needs."""
         record, holder = stored.record, stored.baked_copy.data if stored.baked_copy else self.mesh
         if holder != self.mesh and not have_same_faces(holder, self.mesh):
             return None
-        corners = self.corners[chosen]
-        if record.target != "texture":
+        uvs, tangents, colors = _unmapped(chosen)
+        if record.target == "texture":
+            if (layer := record.uv_layer) not in holder.uv_layers:
+                return None
+            uvs = self.uvs(holder, layer)[self.corners[chosen]]
+        else:
             if not (attribute := holder.color_attributes.get(record.attribute)):
                 return None
-            return _zeros(chosen, 2), self._colors(attribute, chosen)
-        if record.uv_layer not in holder.uv_layers:
-            return None
-        uvs = self.uvs(holder, record.uv_layer)
-        if record.encoding.space != "tangent":
-            return uvs[corners], _zeros(chosen, 4)
-        if holder != self.mesh and len(self.mesh.uv_layers) < MAX_UV_LAYERS:
-            holder = self.mesh  # tangents must follow its pose
-            arrays.write_uvs(holder, record.uv_layer, uvs)
-        return uvs[corners], self.tangents(holder, record.uv_layer)[chosen]
+            layer, colors = arrays.render_layer(holder), self._colors(attribute, chosen)
+        if record.encoding.space == "tangent" and record.target != "vertex-occlusion":
+            if not layer:
+                return None
+            if holder != self.mesh and len(self.mesh.uv_layers) < MAX_UV_LAYERS:
+                arrays.write_uvs(self.mesh, layer, self.uvs(holder, layer))
+                holder = self.mesh  # tangents must follow its pose
+            tangents = self.tangents(holder, layer)[chosen]
+        return uvs, tangents, colors
 
     def tints(self, finish: Finish, chosen: Ints) -> Floats:
         attributes = self.mesh.color_attributes
@@ -168,12 +194,16 @@ def _zeros(triangles: Ints, width: int) -> Floats:
     return np.zeros((len(triangles), 3, width), np.float32)
 
 
+def _unmapped(triangles: Ints) -> tuple[Floats, Floats, Floats]:
+    return _zeros(triangles, 2), _zeros(triangles, 4), _zeros(triangles, 4)
+
+
 def _pieces(
     mesh: _Corners, chosen: Ints, finish: Finish, stored: StoredMap | None, cache: TileCache
 ) -> Iterator[tuple[Ints, Piece]]:
     material_uvs, tangents = mesh.material_values(finish, chosen)
     mapped = mesh.map_values(stored, chosen) if stored else None
-    map_uvs, baked = mapped or (_zeros(chosen, 2), _zeros(chosen, 4))
+    map_uvs, map_tangents, baked = mapped or _unmapped(chosen)
     stored = stored if mapped else None
     material_tiles = _take_tiles(
         material_uvs, [texture.image for texture in material_textures(finish).values()]
@@ -184,6 +214,7 @@ def _pieces(
         "normal": mesh.normals[mesh.corners[chosen]],
         "uvs": np.concatenate([material_uvs, map_uvs], axis=2),
         "tangent": tangents,
+        "map_tangent": map_tangents,
         "baked": baked,
         "tint": mesh.tints(finish, chosen),
     }

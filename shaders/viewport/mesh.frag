@@ -7,8 +7,8 @@ vec4 baked_opening(vec3 n)
 {
     vec2 uv = both_uvs.zw;
     bool textured = int(look.map.x) == MAP_TEXTURE;
-    vec4 stored = textured ? textureGrad(map_texture, inside_map(uv), dFdx(uv) * SHARPEN, dFdy(uv) * SHARPEN) : map_data;
-    vec4 open = decode_map(stored, object_normal, map_data, normal_matrix());
+    vec4 stored = textured ? textureGrad(map_texture, inside_map(uv), dFdx(uv) * SHARPEN, dFdy(uv) * SHARPEN) : baked_color;
+    vec4 open = decode_map(stored, object_normal, baked_tangent, normal_matrix());
     vec3 base = smooth_normal();
     if (!textured) open.xyz = normalize(open.xyz + n - base);  // only a texture has the normal map baked in
     if (seen_side() < 0.0) open.xyz = reflect(open.xyz, base);

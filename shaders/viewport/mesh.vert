@@ -14,7 +14,8 @@ void main()
     world_position = (matrix * vec4(position, 1.0)).xyz;
     object_normal = normal;
     material_tangent = tangent;
-    map_data = baked;
+    baked_tangent = map_tangent;
+    baked_color = baked;
     both_uvs = uvs;
     base_color = look.base_color.rgb * tint;
     gl_Position = view_projection * vec4(world_position, 1.0);
@@ -24,7 +25,7 @@ void main()
     if (chosen_mode() == MODE_HEMISPHERE_VERTEX) {
         mat3 to_world = mat3(normal_x, normal_y, normal_z);
         vec4 stored = int(look.map.x) == MAP_TEXTURE ? textureLod(map_texture, inside_map(uvs.zw), 0.0) : baked;
-        vec4 open = decode_map(stored, normal, baked, to_world);
+        vec4 open = decode_map(stored, normal, map_tangent, to_world);
         float ao = int(lighting.choices.y) == OCCLUSION_NONE ? 1.0 : open.a;
         plain_light = hemisphere_light(normalize(to_world * normal), ao);
         // A texture's bent normal follows the normal map, which is too fine to sample at vertices.

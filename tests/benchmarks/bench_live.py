@@ -23,17 +23,19 @@ from support.scenes import angle_between  # noqa: E402
 
 
 def times(studio, objects):
-    """Seconds to the first lights, and to the last."""
+    """Seconds to the first picture, for a typical step and the longest, and to the last light."""
     settings, lighting = BakeSettings(), Lighting(PreviewSettings(), np.zeros((9, 3)))
     start = time.perf_counter()
     live = Live(studio.view.size)
     live.restart(
         group_models(studio.models, studio.models, objects, settings), studio.view, lighting, settings
     )
-    live.refine(seconds=0)
-    first = time.perf_counter() - start
-    live.refine()
-    return first, time.perf_counter() - start
+    marks = [start, time.perf_counter()]
+    while not live.converged:
+        live.refine(seconds=0)
+        marks.append(time.perf_counter())
+    first, *steps = np.diff(marks)
+    return first, np.median(steps), max(steps), marks[-1] - start
 
 
 def measure(name):
@@ -42,14 +44,18 @@ def measure(name):
     covered = shrink(baked.light()[..., 3]) == 1
     ao = shrink(read_ao(live) - read_ao(baked))[covered]
     angles = angle_between(shrink(read_bent(live)), shrink(read_bent(baked)))[covered]
-    first, last = times(live, objects)
+    first, step, longest, last = times(live, objects)
     errors = f"{np.sqrt(np.mean(ao**2)):.4f} | {np.sqrt(np.mean(angles**2)):.1f}°"
-    print(f"| {name} | {errors} | {first:.2f} | {last:.1f} |", flush=True)
+    print(
+        f"| {name} | {errors} | {first:.2f} | {step * 1e3:.0f} | {longest * 1e3:.0f} | {last:.1f} |",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
     device.start()
     print(f"800 × 800 pixels on {gpu.platform.renderer_get()}\n")
-    print("| Model | AO rms | Angle rms | First picture, s | Converged, s |\n|---|--:|--:|--:|--:|")
+    print("| Model | AO rms | Angle rms | First picture, s | Step, ms | Longest, ms | Converged, s |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for model in ("monobloc_chair", "flight_helmet") if MODELS.is_dir() else ():
         measure(model)

@@ -176,6 +176,15 @@ def test_udim_tiles(scene, tmp_path, packed):
     assert len(stored_maps(floor)[0].image.tiles) == 2
 
 
+def test_vertex_colors_in_tangent_space_follow_the_render_uvs(scene):
+    floor = add_quad("Floor", uvs=[(v, u) for u, v in UNIT_UVS])
+    floor.data.uv_layers.active = floor.data.uv_layers.new(name="Other", do_init=False)
+    beside_a_wall(floor, target="vertex", space="tangent")
+    drawn = studio([floor], sky_color="#ffffff", ground_color="#000000")
+    per_vertex, per_pixel = (drawn.light(mode=mode) for mode in ("hemisphere-vertex", "hemisphere"))
+    assert per_vertex == pytest.approx(per_pixel, abs=0.004)
+
+
 @pytest.mark.parametrize("options", [{"space": "object"}, {"space": "tangent"}, {"target": "vertex"}])
 def test_a_map_on_a_baked_copy(scene, options):
     floor = add_mesh("Floor", [(0, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (0, 0.5, 0)], [range(4)])

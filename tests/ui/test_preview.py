@@ -18,7 +18,7 @@ SCENE = f"""
     chosen().enabled = True
 """
 UP, TILTED = (128, 128, 255), (218, 128, 218)
-CONVERGED = "kept.live and all(live.converged for live, _ in kept.live.values())"
+CONVERGED = "kept.live and all(each.live.converged for each in kept.live.values())"
 
 
 @pytest.fixture
@@ -176,3 +176,23 @@ def test_live_shading_follows_an_occluder_and_then_rests(window):
 
     window.click("live")
     assert not window.value("len(kept.live)")
+
+
+def test_live_starts_again_for_a_new_occluder_and_for_nothing_else(window):
+    window.run("""
+        bpy.ops.mesh.primitive_plane_add(size=9, location=(0, 0, 1))
+        roof, walls = bpy.context.object, bpy.data.collections.new("Walls")
+        roof.select_set(False)
+        baking = bpy.context.scene.directional_ao
+        baking.occluders, baking.collection = "collection", walls
+        chosen().live = True
+        def work():
+            return next(iter(kept.live.values())).live._steps
+    """)
+    for change, restarts in (("baking.quality = 'draft'", False), ("walls.objects.link(roof)", True)):
+        window.wait_for("len(kept.live)")
+        window.run(f"before = work(); {change}")
+        window.settle()
+        assert window.value("work() is not before") == restarts
+    window.run("del before; chosen().enabled = False")
+    window.wait_for("not kept.live and not kept.stages")
