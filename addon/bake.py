@@ -10,13 +10,15 @@ from bpy.types import Context, Object, Operator
 from ..bake_scripts.background import calls
 from ..bake_scripts.background.handover import hand_over
 from ..bake_scripts.background.worker import Worker
+from ..bake_scripts.delivering import delivered
 from ..bake_scripts.report import BakeReport
 from ..bake_scripts.scene.results import apply_report
 from ..bake_scripts.settings import BakeSettings
+from ..bake_scripts.wording import counted
 from . import preview
-from .images import delivered, load_passes
+from .images import load_passes
 from .jobs import BackgroundOperator, duration_text
-from .notices import Notice, counted, findings
+from .notices import Notice, findings
 from .scene_settings import bake_settings, output_folder
 from .selection import selected_targets
 

@@ -90,16 +90,16 @@ class DIRAO_PT_passes(SidebarPanel, Panel):
         draw_sections(self.layout, chosen, PassesSettings)
 
 
-CLASSES = (DIRAO_PG_composite, DIRAO_OT_composite, DIRAO_PT_passes)
+_register, _unregister = bpy.utils.register_classes_factory(
+    [DIRAO_PG_composite, DIRAO_OT_composite, DIRAO_PT_passes]
+)
 
 
 def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
+    _register()
     bpy.types.Scene.directional_ao_composite = bpy.props.PointerProperty(type=DIRAO_PG_composite)
 
 
 def unregister() -> None:
     del bpy.types.Scene.directional_ao_composite
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+    _unregister()

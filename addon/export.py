@@ -17,9 +17,10 @@ from ..bake_scripts.files import safe_name
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakeReport
 from ..bake_scripts.scene.stored import PROPERTY
+from ..bake_scripts.wording import counted
 from . import jobs
 from .bake import BakeOperator
-from .notices import Notice, counted, findings
+from .notices import Notice, findings
 from .panels import SidebarPanel
 from .properties import draw_settings, property_group, read_settings
 from .scene_settings import output_folder
@@ -71,6 +72,7 @@ class DIRAO_OT_export(BakeOperator, Operator):
         if destination.package and settings.to == "unity":
             path /= safe_name(settings.name) + PACKAGE_SUFFIX
         path = exporting.check_destination(objects, settings, path)
+        exporting.require_current_maps(objects, settings)
         self._folder = output_folder(context.scene)
         worker.start(
             background.bake_and_export,
@@ -84,7 +86,8 @@ class DIRAO_OT_export(BakeOperator, Operator):
         if "error" in result:
             self.report({"ERROR"}, result["error"])
             return [Notice("error", result["error"]), *baked]
-        context.scene.directional_ao_export.overwrite = False  # consent is for one export
+        chosen = context.scene.directional_ao_export
+        chosen.overwrite = chosen.outdated_maps = False  # consent is for one export
         report = ExportReport.from_mapping(result)
         return findings(f"Exported {report.model}", report.notes, report.warnings) + baked
 

@@ -1,18 +1,15 @@
 """Moving images between the open file and folders."""
 
 import dataclasses
-import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import bpy
 from bpy.types import Context, Image, Object
 
+from ..bake_scripts.delivering import delivered
 from ..bake_scripts.errors import DiraoError
-from ..bake_scripts.files import PARTIAL_PREFIX, UniqueNames, require_writable, safe_name, whole_file
+from ..bake_scripts.files import UniqueNames, safe_name, whole_file
 from ..bake_scripts.maps.images import write_image
 from ..bake_scripts.options import Settings, option
 from ..bake_scripts.report import BakedMap, BakeReport
@@ -33,36 +30,6 @@ class Receiver(Settings):
         "The object that gets the new map in place of its own, for preview and export. Optional",
         kind="object",
     )
-
-
-@contextmanager
-def delivered(report: BakeReport, folder: Path | None) -> Iterator[BakeReport]:
-    """Move a finished job's files to the artist's folder, if any. If the block fails, the old ones return."""
-    if not folder:
-        yield report
-        return
-    require_writable(folder)
-    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=folder) as aside, ExitStack() as rollback:
-
-        def move(path: Path) -> Path:
-            target = folder / path.name
-            with whole_file(target) as partial:
-                shutil.move(path, partial)
-                if target.is_file():
-                    rollback.callback(target.replace(Path(aside, path.name)).replace, target)
-            rollback.callback(target.unlink)
-            return target
-
-        maps = [
-            dataclasses.replace(
-                baked,
-                path=baked.path and move(baked.path),
-                passes={name: move(path) for name, path in baked.passes.items()},
-            )
-            for baked in report.maps
-        ]
-        yield dataclasses.replace(report, maps=maps)
-        rollback.pop_all()
 
 
 def use_map(context: Context, baked: BakedMap, receiver: Object | None, folder: Path | None) -> None:

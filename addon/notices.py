@@ -7,6 +7,8 @@ import blf
 import bpy
 from bpy.types import Context, Operator, UILayout
 
+from ..bake_scripts.wording import counted as counted
+
 ICONS = {"done": "CHECKMARK", "note": "INFO", "warning": "ERROR", "error": "CANCEL"}
 MOST_SHOWN = 4
 FRAME_WIDTH = 88  # of the panel, the box, the icon and the tabs, at a UI scale of 1
@@ -24,10 +26,6 @@ current: list[Notice] = []
 def show(notices: Iterable[Notice]) -> None:
     current[:] = notices
     redraw_sidebars()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def findings(headline: str, notes: Iterable[str], warnings: Iterable[str]) -> list[Notice]:

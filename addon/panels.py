@@ -6,8 +6,9 @@ from bpy.types import Context, Object, Panel, PropertyGroup, UILayout
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.scene.stored import StoredMap, stored_maps
 from ..bake_scripts.settings import AXES, SPACES
+from ..bake_scripts.wording import counted
 from . import jobs, staleness
-from .notices import MOST_SHOWN, counted, draw_notices, draw_paragraph
+from .notices import MOST_SHOWN, draw_notices, draw_paragraph
 from .properties import draw_sections, draw_settings
 from .scene_settings import PanelSettings
 from .selection import selected_targets

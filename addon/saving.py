@@ -10,9 +10,9 @@ from bpy_extras.io_utils import ExportHelper
 from ..bake_scripts.batch.jobfile import JOB_SUFFIX, save_job
 from ..bake_scripts.errors import DiraoError
 from ..bake_scripts.files import UniqueNames
+from ..bake_scripts.wording import counted
 from .fields import absolute_path
 from .images import packed_maps, write_packed
-from .notices import counted
 from .scene_settings import bake_settings
 from .selection import selected_targets
 

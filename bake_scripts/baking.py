@@ -7,7 +7,9 @@ from tempfile import TemporaryDirectory
 
 import bpy
 
+from .delivering import delivered
 from .errors import SettingsError
+from .files import require_writable
 from .pipeline import bake_maps
 from .progress import Progress, silent
 from .report import BakeReport
@@ -26,13 +28,14 @@ def bake(
     With a folder the images are files there; without one they are packed into the .blend.
     """
     objects, settings = list(objects), settings or BakeSettings()
-    if folder is not None:
-        report = bake_maps(objects, settings, Path(bpy.path.abspath(str(folder))).resolve(), progress)
-        apply_report(report, pack=False)
-        return report
-    if settings.keep_passes:
+    destination = None if folder is None else Path(bpy.path.abspath(str(folder))).resolve()
+    if destination:
+        require_writable(destination)
+    elif settings.keep_passes:
         raise SettingsError("The passes are files, so keep_passes needs a folder.")
-    with TemporaryDirectory(prefix="dirao-") as temporary:
-        report = bake_maps(objects, settings, Path(temporary), progress)
-        apply_report(report, pack=True)
-    return replace(report, maps=[replace(baked, path=None) for baked in report.maps])
+    with (
+        TemporaryDirectory(prefix="dirao-") as temporary,
+        delivered(bake_maps(objects, settings, Path(temporary), progress), destination) as report,
+    ):
+        apply_report(report, pack=not destination)
+    return report if destination else replace(report, maps=[replace(each, path=None) for each in report.maps])

@@ -112,16 +112,16 @@ class DIRAO_PT_particles(SidebarPanel, Panel):
         draw_settings(self.layout, context.scene.directional_ao_particles, PanelParticleSettings)
 
 
-CLASSES = (DIRAO_PG_particles, DIRAO_OT_shade_particles, DIRAO_OT_clear_particles, DIRAO_PT_particles)
+_register, _unregister = bpy.utils.register_classes_factory(
+    [DIRAO_PG_particles, DIRAO_OT_shade_particles, DIRAO_OT_clear_particles, DIRAO_PT_particles]
+)
 
 
 def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
+    _register()
     Scene.directional_ao_particles = bpy.props.PointerProperty(type=DIRAO_PG_particles)
 
 
 def unregister() -> None:
     del Scene.directional_ao_particles
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+    _unregister()

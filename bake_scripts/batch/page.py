@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ..wording import counted, describe_counts, describe_map, describe_seconds
 from .receipt import THUMBNAIL_FILE
-from .wording import describe_counts, describe_map, describe_seconds
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -71,5 +71,5 @@ def _files(asset: dict[str, Any]) -> str:
         f'<span class="faint">{escape(remarks.get(name, ""))}</span></p>'
         for name in asset["files"]
     ]
-    title = f"{len(rows)} file{'s' * (len(rows) != 1)} in {escape(folder)}"
+    title = f"{counted(len(rows), 'file')} in {escape(folder)}"
     return f"<details><summary>{title}</summary>{''.join(rows)}</details>" if rows else ""

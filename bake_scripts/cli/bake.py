@@ -14,9 +14,9 @@ from ..batch.planning import job_sources, plan_assets
 from ..batch.running import run_assets, run_here
 from ..batch.settings import AssetSettings, RunSettings
 from ..batch.summary import PAGE_FILE, summarise, write_reports
-from ..batch.wording import describe_counts, describe_map, describe_seconds
 from ..errors import SettingsError
 from ..files import plain_path, require_writable
+from ..wording import describe_counts, describe_map, describe_seconds
 from .flags import add_flags, add_object_flag, given_options
 from .progress_bar import printable, progress_bar, say
 

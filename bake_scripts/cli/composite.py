@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ..batch.wording import describe_encoding
 from ..composite_settings import CompositeSettings
+from ..wording import describe_encoding
 from .flags import add_flags, given_options
+from .progress_bar import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,5 +22,5 @@ def run(arguments: argparse.Namespace) -> int:
     from ..compositing import composite
 
     record = composite(arguments.positive, arguments.negative, arguments.ao, arguments.output, settings)
-    print(f"{arguments.output}  ({describe_encoding(**vars(record.encoding))})")
+    print(printable(f"{arguments.output}  ({describe_encoding(**vars(record.encoding))})"))
     return 0

@@ -57,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_destination,
         export_and_discard,
         export_in_worker,
+        require_current_maps,
         to_bake,
     )
     from ..scene.opening import choose_objects, open_model
@@ -71,6 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
     path = check_destination(objects, settings, arguments.output)
     if arguments.relief:
         bake_relief(arguments, objects=objects)
+    elif not arguments.rebake:
+        require_current_maps(objects, settings)
     missing = to_bake(objects, bake_settings, arguments.rebake and not arguments.relief)
     if given and not (missing or arguments.relief):
         report.notes.append(

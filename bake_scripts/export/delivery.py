@@ -9,10 +9,10 @@ from typing import Any
 
 from ..errors import DiraoError
 from ..files import whole_file
+from ..wording import listed
 
 LEDGER_NAME = ".dirao-export.json"
 LEDGER_FORMAT = 1
-MOST_NAMED = 3
 
 
 @dataclass
@@ -57,9 +57,8 @@ def write_if_changed(path: Path, content: bytes) -> None:
 def refuse(obstacles: Sequence[tuple[Path, str]]) -> None:
     """Stop if any file, given with the reason why, may not be replaced."""
     if obstacles:
-        named = "; ".join(f'"{path}" {reason}' for path, reason in obstacles[:MOST_NAMED])
-        others = f"; and {len(obstacles) - MOST_NAMED} more" if len(obstacles) > MOST_NAMED else ""
-        raise DiraoError(f"Nothing was exported: {named}{others}. Choose another name, or turn on overwrite.")
+        named = listed([f'"{path}" {reason}' for path, reason in obstacles])
+        raise DiraoError(f"Nothing was exported: {named}. Choose another name, or turn on overwrite.")
 
 
 def reason_to_spare(known: bool) -> str:

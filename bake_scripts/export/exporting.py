@@ -18,6 +18,7 @@ from ..scene.scratch import Scratch
 from ..scene.snapshot import take_snapshots
 from ..scene.stored import stored_maps
 from ..settings import BakeSettings
+from ..wording import quoted
 from .delivery import ExportReport
 from .engines import export_glb, export_unreal
 from .settings import ExportSettings
@@ -43,6 +44,7 @@ def export(
         bake_settings or BakeSettings(),
     )
     path = check_destination(objects, settings, Path(path))
+    require_current_maps(objects, settings)
     report = ExportReport()
     progress = bake_first(to_bake(objects, bake_settings), bake_settings, report, progress)
     export_in_worker(objects, settings, path, report, progress)
@@ -75,6 +77,15 @@ def check_destination(objects: Sequence[bpy.types.Object], settings: ExportSetti
         raise SettingsError(f'Cannot export "{path.name}" for {settings.to}: name {wanted}.')
     require_writable(path.parent if suffix == single else path)
     return path
+
+
+def require_current_maps(objects: Sequence[bpy.types.Object], settings: ExportSettings) -> None:
+    """Baking again unasked could replace a retouched map, or one from a sculpt that is gone."""
+    if not settings.outdated_maps and (stale := [obj.name for obj in objects if is_stale(obj)]):
+        raise DiraoError(
+            f"Nothing was exported: {quoted(stale)} changed after the bake, so the map may not fit. "
+            "Bake again, or turn on outdated maps."
+        )
 
 
 def to_bake(
@@ -144,11 +155,6 @@ def export_and_discard(
 ) -> None:
     """Export the objects that have maps. This rebuilds the open file, which must not be saved afterwards."""
     name, objects = safe_name(model_name(objects, settings)), [obj for obj in objects if stored_maps(obj)]
-    report.warnings += [
-        f'"{obj.name}" has changed since it was baked, so its map may not fit. Bake it again.'
-        for obj in objects
-        if is_stale(obj)
-    ]
     progress(0, "Reading the model")
     EXPORTERS[settings.to](objects, name, settings, path, report, progress)
     report.warnings[:] = dict.fromkeys(report.warnings)

@@ -44,6 +44,9 @@ class ExportSettings(Settings):
     overwrite: bool = option(
         False, "Overwrite", "Replace files that were edited since the last export, or that it did not write"
     )
+    outdated_maps: bool = option(
+        False, "Outdated Maps", "Export a map even if its mesh has changed since the bake"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -20,3 +20,10 @@ def test_a_refused_export_keeps_its_bake_and_consent_lasts_for_one_export(addon,
     chosen.overwrite = True
     assert bpy.ops.directional_ao.export() == {"FINISHED"}
     assert package.stat().st_size > 1000 and not chosen.overwrite and len(box.data.polygons) == 6
+
+    box.data.vertices[0].co.z += 0.1
+    with pytest.raises(RuntimeError, match="changed after the bake"):
+        bpy.ops.directional_ao.export()
+    chosen.outdated_maps = True
+    assert bpy.ops.directional_ao.export() == {"FINISHED"}
+    assert not chosen.outdated_maps

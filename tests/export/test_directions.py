@@ -3,9 +3,10 @@
 import bpy
 import numpy as np
 import pytest
-from support.exports import add_rig, add_second_layer, add_valley, export_here, quick_bake, traced
+from support.exports import add_animated_rig, add_second_layer, add_valley, export_here, traced
 from support.fbx_reader import read_fbx
 from support.gltf import Glb
+from support.plans import quick_bake
 from support.scenes import angle_between
 from support.unity import centres, import_model, read_renderers, sample
 
@@ -17,7 +18,7 @@ def baked(scene, tmp_path):
     """Bakes once, and returns a function that exports the result afresh each time."""
 
     def bake(*objects, **options):
-        quick_bake(*objects, **{"size": 32, "quality": "final", **options})
+        quick_bake(objects, **{"size": 32, "quality": "final", **options})
         names = [obj.name for obj in objects]
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "Valley.blend"))
 
@@ -110,7 +111,7 @@ def test_a_skinned_model_goes_out_at_rest_with_its_bones_and_actions(baked, spac
     valley = add_valley()
     bpy.context.view_layer.update()
     x, y, z = np.mean([valley.matrix_world @ vertex.co for vertex in valley.data.vertices], axis=0)
-    add_rig(valley)
+    add_animated_rig(valley)
     if subdivided:
         valley.modifiers.new("Subdivision", "SUBSURF").render_levels = 1
     model = baked(valley, space=space)(space="object")
@@ -137,7 +138,7 @@ def test_each_udim_tile_and_each_linked_duplicate_has_its_own_material(scene, ba
 
 def test_a_turned_copy_can_share_a_map(scene, tmp_path):
     valley = add_valley()
-    quick_bake(valley, size=32, quality="final")
+    quick_bake([valley], size=32, quality="final")
     copy = valley.copy()
     copy.data, copy.rotation_euler = valley.data.copy(), (2, 0, 1)
     scene.collection.objects.link(copy)
@@ -159,7 +160,7 @@ def test_vertex_colors_carry_the_map(baked, space, skinned):
     if space == "object":
         valley.data.uv_layers.remove(valley.data.uv_layers[0])
     if skinned:
-        add_rig(valley)
+        add_animated_rig(valley)
     export = baked(valley, target="vertex", quality="draft")
     for exported in ("tangent", "object"):
         check_in_unity(export(space=exported))

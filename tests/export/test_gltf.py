@@ -1,7 +1,8 @@
 import pytest
 from directional_ao import DiraoError
-from support.exports import add_rig, add_second_layer, add_valley, export_here, quick_bake, store_map
+from support.exports import add_animated_rig, add_second_layer, add_valley, export_here, store_map
 from support.gltf import Glb, needs_validator, validator_complaints
+from support.plans import quick_bake
 from support.scenes import add_mesh, add_quad
 
 
@@ -9,7 +10,7 @@ from support.scenes import add_mesh, add_quad
 @pytest.mark.parametrize("to", ["gltf", "godot"])
 def test_khronos_finds_nothing_wrong(scene, tmp_path, to):
     valley = store_map(add_second_layer(add_valley('a "b"'), normal_map=True), layer="Bake")
-    add_rig(valley)
+    add_animated_rig(valley)
     model = export_here([valley, store_map(add_quad("Bare"))], tmp_path, to=to).model
     # Blender parents a skinned mesh to its rig, which the validator frowns on.
     assert set(validator_complaints(model)) <= {"NODE_SKINNED_MESH_NON_ROOT"}
@@ -30,6 +31,6 @@ def test_a_face_with_no_area_still_has_a_tangent(scene, tmp_path):
 
 def test_a_vertex_bake_has_no_slot(scene, tmp_path):
     quad = add_quad("Quad")
-    quick_bake(quad, target="vertex")
+    quick_bake([quad], target="vertex")
     with pytest.raises(DiraoError, match="needs a texture"):
         export_here([quad], tmp_path, to="gltf")

@@ -10,7 +10,7 @@ from directional_ao.bake_scripts.cli.main import main
 from directional_ao.bake_scripts.export.exporting import to_bake
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from PIL import Image
-from support.exports import add_rig, add_valley, export_here, store_map
+from support.exports import add_animated_rig, add_valley, export_here, store_map
 from support.library import bake, write_obj
 from support.scenes import add_material, add_quad
 from support.unity import import_model
@@ -27,9 +27,10 @@ def state():
 
 
 def test_python_leaves_the_open_file_as_it_was(scene, tmp_path):
-    valley = store_map(add_valley())
+    valley = add_valley()
     add_material(valley)
-    add_rig(valley)
+    add_animated_rig(valley)
+    store_map(valley)
     bpy.context.view_layer.objects.active = valley
     bpy.ops.object.mode_set(mode="EDIT")
     before = state()
@@ -52,12 +53,29 @@ def test_the_command_bakes_what_has_no_map(scene, tmp_path, capfd):
     assert source.read_bytes() == saved
 
 
+def test_a_mesh_that_changed_after_its_bake_is_exported_only_on_request(scene, tmp_path):
+    quad, new = store_map(add_quad("Quad")), add_quad("New", location=(50, 0, 0))
+    quad.data.vertices[0].co.z = 0.1
+    with pytest.raises(DiraoError, match='"Quad" changed after the bake'):
+        directional_ao.export([quad, new], None, tmp_path / "out")
+    assert not stored_maps(new)
+
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    command = ["export", str(tmp_path / "a.blend"), "-o", str(tmp_path / "out"), "--size", "8"]
+    assert main(command) == 1
+    assert not list((tmp_path / "out").iterdir())
+    for flag, ao in (("--outdated-maps", 0.6), ("--rebake", 1)):
+        assert main([*command, flag]) == 0
+        renderers, materials = import_model(tmp_path / "out/a/a.fbx", tmp_path)
+        assert renderers["Quad"].shade(materials)[1][0] == pytest.approx(ao, abs=0.05)
+
+
 def test_a_relief_still_fits_a_mesh_that_has_changed(scene, tmp_path):
     tiled = add_quad("Tiled")
     Image.new("L", (8, 8)).save(tmp_path / "height.png")
     directional_ao.relief(tmp_path / "height.png", objects=[tiled])
     tiled.data.vertices[0].co.z = 0.1
-    assert export_here([tiled], tmp_path).warnings == []
+    assert directional_ao.export([tiled], None, tmp_path).model.is_file()
 
 
 @pytest.mark.parametrize("uvs", [True, False])

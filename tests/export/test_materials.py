@@ -6,8 +6,9 @@ import pytest
 from directional_ao import DiraoError
 from mathutils import Matrix
 from PIL import Image
-from support.exports import add_layer, add_texture, export_here, flat, quick_bake, store_map
+from support.exports import add_layer, add_texture, export_here, flat, store_map
 from support.fbx_reader import read_fbx
+from support.plans import quick_bake
 from support.scenes import UNIT_UVS, add_box, add_material, add_quad, angle_between
 from support.unity import centres, import_model, read_meta
 
@@ -117,9 +118,8 @@ def test_what_unity_cannot_show_is_reported(quad, tmp_path):
     tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], inputs["Base Color"])
     add_texture(inputs["Normal"], flat(0.5, 0.5, 1, 1)).image = lost = bpy.data.images.new("Lost", 1, 1)
     lost.source, lost.filepath = "FILE", str(tmp_path / "lost.png")
-    quad.data.vertices[0].co.z = 0.1
     warnings = "\n".join(export_one(quad, tmp_path)[2].warnings)
-    assert "its Base Color" in warnings and '"Lost" is missing' in warnings and "has changed" in warnings
+    assert "its Base Color" in warnings and '"Lost" is missing' in warnings
 
 
 def test_a_deleted_bake_layer_is_an_error(quad, tmp_path):
@@ -137,7 +137,7 @@ def test_shape_keys_hidden_parents_and_text_go_out(quad, scene, tmp_path):
     bpy.ops.object.text_add(location=(0, 0, 5))
     text = bpy.context.object
     text.data.body = "I"
-    quick_bake(text, size=16)
+    quick_bake([text], size=16)
     meshes = read_fbx(export_here([store_map(quad), text], tmp_path).model)["meshes"]
     assert (meshes["Quad"]["shapes"], meshes["Quad"]["parent"]) == (["Raised"], "Holder")
     assert meshes["Quad"]["columns"][3] == pytest.approx([1, 3, -2])
@@ -173,7 +173,7 @@ def test_linked_objects_instances_and_sheared_children_keep_their_places(scene, 
     instance.location.x, parent.scale.x, child.rotation_euler.z, child.location.z = 5, 3, np.pi / 4, 1
     child.parent, child.matrix_parent_inverse = parent, Matrix.Diagonal((1 / 3, 1, 1, 1))
     objects = [linked, instance, parent, child]
-    quick_bake(*objects, size=16)
+    quick_bake(objects, size=16)
     renderers, materials = import_model(export_here(objects, tmp_path / "out").model, tmp_path)
     corners = {name: each.world_positions.max(axis=(0, 1)) for name, each in renderers.items()}
     assert corners["Linked"] == pytest.approx([0.5, 2, 0.5], abs=1e-4)
@@ -183,7 +183,7 @@ def test_linked_objects_instances_and_sheared_children_keep_their_places(scene, 
 
 
 def test_vertex_occlusion_becomes_ao_along_the_normal(quad, tmp_path):
-    quick_bake(quad, target="vertex-occlusion")
+    quick_bake([quad], target="vertex-occlusion")
     quad.data.color_attributes[0].data.foreach_set("color", [0.25] * 16)
     renderer, material, _ = export_one(quad, tmp_path)
     bent, ao = renderer.shade({renderer.material_names[0]: material})

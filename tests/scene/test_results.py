@@ -1,12 +1,13 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao import BakeSettings, DiraoError
+from directional_ao import BakeSettings, DiraoError, bake
 from directional_ao.bake_scripts.pipeline import bake_maps
 from directional_ao.bake_scripts.scene.arrays import read, read_uvs
 from directional_ao.bake_scripts.scene.own_layers import NEW_LAYER
 from directional_ao.bake_scripts.scene.results import apply_report, is_stale
 from directional_ao.bake_scripts.scene.stored import stored_maps
+from support.library import snapshot
 from support.plans import (
     QUICK,
     add_duplicate,
@@ -142,3 +143,21 @@ def test_one_copy_holds_a_texture_and_colors(scene):
     colors, texture = stored_maps(quad)
     assert colors.baked_copy == texture.baked_copy == scene.objects["Quad_baked"]
     assert {colors.record.attribute, NEW_LAYER} <= set(texture.baked_copy.data.attributes.keys())
+
+
+@pytest.mark.parametrize("obstacle", ["interrupt", "folder"])
+def test_a_failed_bake_leaves_every_earlier_file_as_it_was(scene, tmp_path, obstacle):
+    quads = [add_quad("A"), add_quad("B", location=(20, 0, 0))]
+    quick_bake(quads, tmp_path, size=8)
+    if obstacle == "folder":
+        (tmp_path / "B_dirao.png").unlink()
+        (tmp_path / "B_dirao.png").mkdir()
+    before = snapshot(tmp_path)
+
+    def progress(done, label):
+        if label == "B" and obstacle == "interrupt":
+            raise KeyboardInterrupt
+
+    with pytest.raises((KeyboardInterrupt, DiraoError)):
+        bake(quads, BakeSettings(size=16, quality="draft"), tmp_path, progress)
+    assert snapshot(tmp_path) == before

@@ -2,18 +2,19 @@
 
 import bpy
 import numpy as np
-from directional_ao import BakeSettings, bake
 from directional_ao.bake_scripts.export.delivery import ExportReport
 from directional_ao.bake_scripts.export.exporting import export_and_discard
 from directional_ao.bake_scripts.export.settings import ExportSettings
 from directional_ao.bake_scripts.maps.encoding import Encoding
 from directional_ao.bake_scripts.maps.record import MapRecord
+from directional_ao.bake_scripts.maps.vectors import unit
 from directional_ao.bake_scripts.scene.fingerprint import fingerprint
 from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps, stored_maps
 from embreex import mesh_construction, rtcore_scene
 
+from .plans import add_rig
 from .scenes import add_material, add_mesh
-from .unity import centres, unit
+from .unity import centres
 
 GRID = 16
 
@@ -36,16 +37,10 @@ def add_layer(obj, name, uvs):
     layer.uv.foreach_set("vector", np.stack(uvs(*first.T), axis=1).astype(np.float32).ravel())
 
 
-def add_rig(obj):
-    """One bone that moves the whole object, and an action that turns it."""
-    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    bpy.context.scene.collection.objects.link(rig)
-    bpy.context.view_layer.objects.active = rig
-    bpy.ops.object.mode_set(mode="EDIT")
-    rig.data.edit_bones.new("Bone").tail = (0, 0, 1)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
-    obj.vertex_groups.new(name="Bone").add(range(len(obj.data.vertices)), 1, "REPLACE")
+def add_animated_rig(obj):
+    """A parent whose bone moves the whole object, and an action that turns it."""
+    obj.parent = rig = add_rig(obj)
+    rig.name = "Rig"
     for frame, turn in ((1, (0.8, 0.6, 0, 0)), (5, (0.6, 0, 0.8, 0))):
         rig.pose.bones["Bone"].rotation_quaternion = turn
         rig.pose.bones["Bone"].keyframe_insert("rotation_quaternion", frame=frame)
@@ -82,10 +77,6 @@ def add_second_layer(obj, normal_map):
 
 def flat(*rgba):
     return np.tile(rgba, (4, 4, 1))
-
-
-def quick_bake(*objects, **options):
-    bake(objects, BakeSettings(**{"size": 32, "quality": "draft", **options}))
 
 
 def store_map(obj, rgba=(0.5, 0.5, 1, 0.6), size=4, layer="UVMap", slots=None, name=None):

@@ -23,6 +23,7 @@ from directional_ao.bake_scripts.tracer.nodes import add_node, empty_tree, set_s
 from mathutils import Matrix
 
 from .scenes import add_box, add_material, new_image
+from .shapes import feed_normal_map
 
 
 def from_above(side=8, width=1.0, centre=(0, 0), top=50.0):
@@ -77,9 +78,7 @@ def feed_image(socket, pixels, output="Color"):
 
 
 def add_normal_map(shader, direction):
-    node = shader.id_data.nodes.new("ShaderNodeNormalMap")
-    feed_image(node.inputs["Color"], np.tile([*(np.array(direction) / 2 + 0.5), 1], (2, 2, 1)))
-    shader.id_data.links.new(node.outputs[0], shader.inputs["Normal"])
+    feed_normal_map(shader, np.tile(direction, (2, 2, 1)))
 
 
 def new_world(scene):

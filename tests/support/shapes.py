@@ -49,8 +49,11 @@ def add_image_node(tree, pixels):
 
 
 def add_normal_map(obj, directions):
+    return feed_normal_map(add_material(obj), directions)
+
+
+def feed_normal_map(shader, directions):
     """A tangent-space normal map from (height, width, 3)."""
-    shader = add_material(obj)
     tree = shader.id_data
     colors = np.asarray(directions) / 2 + 0.5
     texture = add_image_node(tree, np.dstack([colors, np.ones(colors.shape[:2])]))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from directional_ao.bake_scripts.maps.vectors import unit
 from PIL import Image
 
 from .fbx_reader import read_fbx
@@ -122,10 +123,6 @@ class Renderer:
             return unit(centres(bent)), centres(self.colors)[:, 3]
         rgba = material.sample("_DirectionalAO", centres(self.uvs[source]))
         return self.to_world(rgba[:, :3], object_space, centres), rgba[:, 3]
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def centres(corners):

@@ -1,6 +1,23 @@
-"""Phrases that the terminal and the page share."""
+"""Phrases that the panel, the terminal and the page share."""
 
+from collections.abc import Sequence
 from typing import Any
+
+MOST_LISTED = 4
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    more = len(items) - MOST_LISTED
+    return ", ".join(items[:MOST_LISTED]) + f" and {more:,} more" * (more > 0)
+
+
+def quoted(names: Sequence[str]) -> str:
+    return listed([f'"{name}"' for name in names])
 
 
 def describe_encoding(space: str, axes: str, flip_green: bool) -> str:
