@@ -10,12 +10,13 @@ import numpy as np
 from ..files import UniqueNames
 from ..maps.vectors import dot
 from ..settings import BakeSettings
+from ..wording import counted
 from .arrays import read_uvs
 from .image_files import file_of
+from .limits import count_triangles
 from .materials import surface_nodes
 from .planning import Survey, notes, space_of, survey
 from .scratch import Scratch
-from .snapshot import count_triangles
 from .targets import Target
 from .texture_sets import TextureSet, judge_layer
 from .uvs.fitness import tiles_of, udim_numbers
@@ -38,7 +39,7 @@ class PlannedMap:
             f'{"new " * self.new_uv_layer}UV layer "{self.uv_layer}"' if self.uv_layer else "color attribute"
         )
         tiles = f", tiles {', '.join(map(str, self.tiles))}" * bool(self.tiles)
-        return f"{self.name}: {_count(self.triangles, 'triangle')}, {self.space} space, {layer}{tiles}"
+        return f"{self.name}: {counted(self.triangles, 'triangle')}, {self.space} space, {layer}{tiles}"
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,13 @@ def check(objects: Sequence[bpy.types.Object], settings: BakeSettings | None = N
         names = UniqueNames()
         maps = [_describe(each, names.claim(each.name), settings) for each in found.sets]
         kind = f"of {settings.size} px" if settings.target == "texture" else "in color attributes"
-        shown = [each for snapshot in found.snapshots.values() for each in snapshot.shown]
+        shown = [each for snapshot in found.snapshots.values() for each in snapshot.occluding]
         triangles = sum(count_triangles(each.mesh) * len(each.matrices) for each in shown)
         headline = (
-            f"{_count(sum(len(each.tiles) or 1 for each in maps), 'map')} {kind} for "
-            f"{_count(len(found.targets), 'object')}, in a scene of {_count(triangles, 'triangle')}."
+            f"{counted(sum(len(each.tiles) or 1 for each in maps), 'map')} {kind} for "
+            f"{counted(len(found.targets), 'object')}, in a scene of {counted(triangles, 'triangle')}."
         )
         return Findings(headline, maps, notes(found), found.warnings + _more_warnings(found, settings))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _describe(texture_set: TextureSet, name: str, settings: BakeSettings) -> PlannedMap:

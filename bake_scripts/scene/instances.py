@@ -14,7 +14,8 @@ from .arrays import (
     render_layer,
     write_uvs,
 )
-from .snapshot import Shown, count_triangles, require_few_triangles
+from .limits import count_triangles, require_few_triangles
+from .snapshot import Shown
 
 
 def join_instances(name: str, shown: list[Shown], matrix: Floats) -> bpy.types.Mesh:

@@ -10,6 +10,7 @@ from ..errors import DiraoError
 from ..maps.vectors import Floats
 from ..options import suggestion
 from ..settings import BakeSettings
+from . import strands
 from .arrays import new_mesh
 from .plan import Occluder
 from .scratch import Scratch
@@ -67,7 +68,9 @@ def candidates(targets: Sequence[bpy.types.Object], settings: BakeSettings) -> l
         others = rendered_objects() + (rendered_objects(backdrop.view_layers[0]) if backdrop else [])
     elif settings.occluders == "collection":
         others = [obj for obj in _collection(settings.collection).all_objects if not obj.hide_render]
-    objects = dict.fromkeys([*targets, *filter(may_have_faces, others)])
+    objects = dict.fromkeys(
+        [*targets, *(obj for obj in others if may_have_faces(obj) or obj.type in strands.TYPES)]
+    )
     # A baked copy that the artist has enabled for render would lie in its own object.
     return [obj for obj in objects if obj.get(SOURCE) not in objects or obj in targets]
 
@@ -87,7 +90,7 @@ def ignored_names(snapshots: Mapping[bpy.types.Object, Snapshot], level: int) ->
     names = {
         name
         for obj, snapshot in snapshots.items()
-        for shown in snapshot.shown
+        for shown in snapshot.occluding
         for name in (obj.name, shown.name)
     }
     return stand_ins(names) | other_levels(names, level)
@@ -100,7 +103,7 @@ def seen_by(
     ignored = ignored_names(snapshots, detail_level(targets[0].name)[1]) - {obj.name for obj in targets}
     by_mesh: dict[bpy.types.Mesh, list[Shown]] = {}
     for obj, snapshot in snapshots.items():
-        for shown in snapshot.shown:
+        for shown in snapshot.occluding:
             if ignored.isdisjoint((obj.name, shown.name)):
                 by_mesh.setdefault(shown.mesh, []).append(shown)
     return [

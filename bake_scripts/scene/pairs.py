@@ -74,7 +74,8 @@ def occluding(
     for low, pair in pairs.items():
         if low in snapshots and baked.isdisjoint(pair.highs):
             highs = [each for high in pair.highs for each in snapshots[high].shown]
-            shown[low] = Snapshot(snapshots[low].matrix, highs)
+            blockers = [each for obj in (low, *pair.highs) for each in snapshots[obj].blockers]
+            shown[low] = Snapshot(snapshots[low].matrix, highs, blockers)
         elif low in snapshots:
             taken.add(low)
         if low in snapshots:

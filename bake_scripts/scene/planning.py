@@ -12,6 +12,7 @@ from ..files import UniqueNames
 from ..maps.encoding import Encoding
 from ..report import BakedObject
 from ..settings import BakeSettings
+from ..wording import quoted
 from . import occluders
 from .arrays import read_part, render_layer
 from .fingerprint import fingerprint, location, object_key
@@ -26,8 +27,6 @@ from .stored import is_linked
 from .targets import Target, make_target
 from .texture_sets import Member, TextureSet, group
 from .uvs.fitness import tiles_of, udim_numbers
-
-NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,9 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
         raise DiraoError("There is nothing to bake. Select a mesh.")
     pairs = find_pairs(objects, settings)
     objects = without_sources(objects, pairs)
-    snapshots = take_snapshots(with_partners(occluders.candidates(objects, settings), pairs), scratch)
+    snapshots = take_snapshots(
+        with_partners(occluders.candidates(objects, settings), pairs), scratch, blockers=True
+    )
     made = {obj: make_target(obj, snapshots[obj], scratch) for obj in objects}
     targets = [target for target in made.values() if target and target.areas.any()]
     baked = {target.obj for target in targets}
@@ -110,9 +111,7 @@ def notes(found: Survey) -> list[str]:
     levels = {occluders.detail_level(name)[1] for name in baked}
     unseen = set.intersection(*(occluders.ignored_names(found.snapshots, level) for level in levels))
     if ignored := sorted(unseen - baked):
-        more = f" and {len(ignored) - NAMES_SHOWN:,} more" * (len(ignored) > NAMES_SHOWN)
-        names = ", ".join(f'"{name}"' for name in ignored[:NAMES_SHOWN])
-        lines.append(f"Left out of the occluders as colliders, cages or other LODs: {names}{more}.")
+        lines.append(f"Left out of the occluders as colliders, cages or other LODs: {quoted(ignored)}.")
     return lines
 
 

@@ -1,19 +1,18 @@
 """What a render shows, as private meshes. The viewport's geometry differs in many ways."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
 
 from ..errors import DiraoError
 from ..maps.vectors import Floats
+from . import strands
 from .arrays import read_positions
+from .limits import count_triangles, expected_triangles, require_few_triangles
 from .render_graph import read_render_graph
 from .scratch import Scratch
-
-MAX_TRIANGLES = 50_000_000
-"""In the whole scene; an instanced mesh counts once."""
 
 _SURFACE_TYPES = ("CURVE", "SURFACE", "FONT", "META")
 
@@ -36,6 +35,12 @@ class Snapshot:
     matrix: Floats
     """(4, 4) float64, the object's own placement."""
     shown: list[Shown]
+    blockers: list[Shown] = field(default_factory=list)
+    """Its hair and points, if they were asked for. They occlude, but cannot take a map."""
+
+    @property
+    def occluding(self) -> list[Shown]:
+        return self.shown + self.blockers
 
 
 def rendered_objects(view_layer: bpy.types.ViewLayer | None = None) -> list[bpy.types.Object]:
@@ -66,25 +71,22 @@ def may_have_faces(obj: bpy.types.Object) -> bool:
     return obj.type in _SURFACE_TYPES or any(modifier.type == "NODES" for modifier in obj.modifiers)
 
 
-def count_triangles(mesh: bpy.types.Mesh) -> int:
-    return len(mesh.loops) - 2 * len(mesh.polygons)
-
-
 def take_snapshots(
     objects: Sequence[bpy.types.Object],
     scratch: Scratch,
     doubles: Mapping[bpy.types.Object, bpy.types.Object] | None = None,
+    blockers: bool = False,
 ) -> dict[bpy.types.Object, Snapshot]:
     """Each object as a render would show it, even if it is disabled. The meshes belong to `scratch`.
 
     `doubles` are evaluated in place of their objects.
     """
     for obj in objects:
-        require_few_triangles(obj.name, _expected_triangles(obj))
+        require_few_triangles(obj.name, expected_triangles(obj))
     with Scratch() as private:
         subjects = {(doubles or {}).get(obj) or _subject(obj, private): obj for obj in objects}
         evaluated = list(dict.fromkeys([*subjects, *_companions(objects)]))
-        snapshots = read_render_graph(evaluated, lambda graph: _read(graph, subjects, scratch))
+        snapshots = read_render_graph(evaluated, lambda graph: _read(graph, subjects, scratch, blockers))
     _require_sound(snapshots)
     return {obj: _where_it_fell(obj, each) if _is_simulated(obj) else each for obj, each in snapshots.items()}
 
@@ -98,7 +100,11 @@ def _where_it_fell(obj: bpy.types.Object, snapshot: Snapshot) -> Snapshot:
     """The private scene has no rigid bodies, so their places come from the artist's."""
     matrix = np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world, np.float64)
     motion = matrix @ np.linalg.pinv(snapshot.matrix)
-    return Snapshot(matrix, [replace(each, matrices=motion @ each.matrices) for each in snapshot.shown])
+    shown, blockers = (
+        [replace(each, matrices=motion @ each.matrices) for each in kind]
+        for kind in (snapshot.shown, snapshot.blockers)
+    )
+    return Snapshot(matrix, shown, blockers)
 
 
 def _is_simulated(obj: bpy.types.Object | None) -> bool:
@@ -125,57 +131,55 @@ def make_double(obj: bpy.types.Object, scratch: Scratch) -> bpy.types.Object:
 
 
 def _read(
-    graph: bpy.types.Depsgraph, subjects: dict[bpy.types.Object, bpy.types.Object], scratch: Scratch
+    graph: bpy.types.Depsgraph,
+    subjects: dict[bpy.types.Object, bpy.types.Object],
+    scratch: Scratch,
+    blockers: bool,
 ) -> dict[bpy.types.Object, Snapshot]:
-    meshes: dict[tuple[object, ...], bpy.types.Mesh] = {}
-    placements: dict[tuple[bpy.types.Object, str, bpy.types.Mesh, bool], list[object]] = {}
-    for instance in graph.object_instances:
-        source = instance.object
-        owner = subjects.get((instance.parent if instance.is_instance else source).original)
-        if not (owner and instance.show_self and source.type == "MESH" and source.data.polygons):
-            continue
-        materials = [slot.material and slot.material.original for slot in source.material_slots]
-        key = (source.data.as_pointer(), *materials)
-        if key not in meshes:
-            meshes[key] = scratch.add(bpy.data.meshes.new_from_object(source))
-            for slot, material in enumerate(materials[: len(meshes[key].materials)]):
-                if meshes[key].materials[slot] != material:
-                    meshes[key].materials[slot] = material
-        name = subjects.get(source.original, source).name
-        found = placements.setdefault((owner, name, meshes[key], instance.is_instance), [])
-        found.append(instance.matrix_world.copy())
     snapshots = {
         obj: Snapshot(np.array(subject.evaluated_get(graph).matrix_world, np.float64), [])
         for subject, obj in subjects.items()
     }
+    meshes: dict[tuple[object, ...], bpy.types.Mesh] = {}
+    solids: dict[tuple[object, ...], list[bpy.types.Mesh]] = {}
+    placements: dict[tuple[bpy.types.Object, str, bpy.types.Mesh, bool], list[object]] = {}
+    for instance in graph.object_instances:
+        source = instance.object
+        owner = subjects.get((instance.parent if instance.is_instance else source).original)
+        if not (owner and source.data):
+            continue
+        name, found = subjects.get(source.original, source).name, []
+        if instance.show_self and source.type == "MESH" and source.data.polygons:
+            materials = [slot.material and slot.material.original for slot in source.material_slots]
+            key = (source.data.as_pointer(), *materials)
+            if key not in meshes:
+                meshes[key] = scratch.add(_private_mesh(source, materials))
+            found.append(meshes[key])
+        if blockers:
+            key = (source.data.as_pointer(), source.original)
+            if key not in solids:
+                solids[key] = [scratch.add(mesh) for mesh in strands.solid_meshes(name, instance)]
+            found += solids[key]
+        for mesh in found:
+            matrices = placements.setdefault((owner, name, mesh, instance.is_instance), [])
+            matrices.append(instance.matrix_world.copy())
+    faces = set(meshes.values())
     for (owner, name, mesh, instanced), matrices in placements.items():
-        snapshots[owner].shown.append(Shown(name, mesh, np.array(matrices, np.float64), instanced))
+        kind = snapshots[owner].shown if mesh in faces else snapshots[owner].blockers
+        kind.append(Shown(name, mesh, np.array(matrices, np.float64), instanced))
     return snapshots
 
 
-def _expected_triangles(obj: bpy.types.Object) -> int:
-    """Catches the modifiers that would exhaust memory before their result could be counted."""
-    triangles = count_triangles(obj.data) if obj.type == "MESH" else 0
-    for modifier in obj.modifiers:
-        if not modifier.show_render:
-            continue
-        if modifier.type in ("SUBSURF", "MULTIRES"):
-            triangles *= 4**modifier.render_levels
-        elif modifier.type == "ARRAY" and modifier.fit_type == "FIXED_COUNT":
-            triangles *= modifier.count
-    return triangles
-
-
-def require_few_triangles(name: str, triangles: int) -> None:
-    if triangles > MAX_TRIANGLES:
-        raise DiraoError(
-            f'"{name}" brings the scene to {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}. '
-            "Lower its render subdivision, or disable it for render."
-        )
+def _private_mesh(source: bpy.types.Object, materials: list[bpy.types.Material | None]) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new_from_object(source)
+    for slot, material in enumerate(materials[: len(mesh.materials)]):
+        if mesh.materials[slot] != material:
+            mesh.materials[slot] = material
+    return mesh
 
 
 def _require_sound(snapshots: dict[bpy.types.Object, Snapshot]) -> None:
-    every = [shown for snapshot in snapshots.values() for shown in snapshot.shown]
+    every = [shown for snapshot in snapshots.values() for shown in snapshot.occluding]
     for shown in every:
         if not np.isfinite(shown.matrices).all():
             raise DiraoError(f'"{shown.name}" has a transform that is NaN or infinite. Reset it.')
