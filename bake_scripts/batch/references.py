@@ -2,7 +2,6 @@
 
 import glob
 import json
-import mmap
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ import bpy
 from ..scene.bundled import bundled_module
 from ..scene.formats import USD_SUFFIXES
 from ..scene.stored import stored_maps
+from ..scene.text_models import material_libraries
 
 TILE_TOKEN = re.compile("<UDIM>|<UVTILE>")
 GLB_JSON_START = 20
@@ -43,10 +43,7 @@ def _read_by_importer(source: Path) -> Iterator[str]:
         uris = (entry.get("uri", "") for key in ("buffers", "images") for entry in document.get(key, ()))
         yield from (unquote(uri) for uri in uris if uri and not uri.startswith("data:"))
     elif suffix == ".obj":
-        yield f"{source.stem}.mtl"  # Blender reads it, named or not
-        with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            lines = re.findall(rb"mtllib[ \t]+([^\r\n]+)", text)
-        yield from (line.decode(errors="replace").strip('" \t') for line in lines)
+        yield from material_libraries(source)
     elif suffix in USD_SUFFIXES and (usd := bundled_module("pxr.UsdUtils")):
         layers, assets, missing = usd.ComputeAllDependencies(str(source))
         yield from (*(layer.realPath for layer in layers), *assets, *missing)

@@ -13,10 +13,10 @@ import addon_utils  # on the path only once bpy is loaded
 from ..errors import DiraoError
 from ..options import suggestion
 from .formats import MODEL_SUFFIXES, USD_SUFFIXES
-from .obj_damage import require_whole_obj
 from .occluders import stand_ins
 from .quiet import quiet
 from .snapshot import may_have_faces, rendered_objects
+from .text_models import require_plain_text, require_whole_obj
 
 
 def open_model(path: Path, trust_scripts: bool = False) -> None:
@@ -73,6 +73,7 @@ def _import(path: Path) -> set[str]:
         with TemporaryDirectory(prefix="dirao-") as folder:
             return _import(shutil.copyfile(path, Path(folder, f"model{suffix}")))
     if suffix in USD_SUFFIXES:
+        require_plain_text(path)
         return set(
             bpy.ops.wm.usd_import(filepath=str(path), support_scene_instancing=False, import_proxy=False)
         )
@@ -85,10 +86,12 @@ def _import(path: Path) -> set[str]:
 
 
 def require_addon(suffix: str) -> None:
-    """Load Blender's own add-on for FBX or glTF, which the user may have switched off."""
-    name = "io_scene_fbx" if suffix == ".fbx" else "io_scene_gltf2"
+    """Blender reads and writes FBX and glTF with add-ons, which are the user's to switch on or off."""
+    name, label = (
+        ("io_scene_fbx", "FBX format") if suffix == ".fbx" else ("io_scene_gltf2", "glTF 2.0 format")
+    )
     if not addon_utils.check(name)[1]:
-        addon_utils.enable(name)
+        raise DiraoError(f'The add-on "{label}" is switched off. Enable it in Preferences > Add-ons.')
 
 
 def choose_objects(names: Sequence[str] = ()) -> list[bpy.types.Object]:

@@ -142,15 +142,6 @@ def test_an_obj_that_ends_in_the_middle_of_a_face_is_refused(ending, message, tm
     assert message in report["assets"][0]["error"]
 
 
-def test_a_byte_order_mark_never_costs_an_obj_its_first_vertex(tmp_path):
-    model = write_obj(tmp_path / "a.obj")
-    text = model.read_text()
-    model.write_text(text, "utf-8-sig", newline="\r\n")
-    assert bake(model, "-o", tmp_path)[0] == 0
-    model.write_text(text[text.index("v ") :], "utf-8-sig")
-    assert "byte order mark" in bake(model, "-o", tmp_path)[1]["assets"][0]["error"]
-
-
 def test_the_launcher_bakes_the_open_file_and_sets_the_exit_status(tmp_path):
     launcher = Path(demo.__file__).with_name("dirao.py")
     model = write_blend(tmp_path / "a.blend")

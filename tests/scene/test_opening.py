@@ -15,7 +15,7 @@ from support.plans import (
     textured_material,
     world_points,
 )
-from support.scenes import add_box, add_quad
+from support.scenes import add_box, add_material, add_quad
 
 EXPORTERS = {
     ".blend": lambda path: bpy.ops.wm.save_as_mainfile(filepath=path),
@@ -154,3 +154,46 @@ def test_the_written_model_has_the_color_attribute(scene, tmp_path, suffix):
     field = "color_srgb" if suffix == ".fbx" else "color"  # the numbers in the file
     colors = [getattr(each.data[0], field) for each in choose_objects()[0].data.color_attributes]
     assert pytest.approx([0.5, 0.5, 1, 1], abs=0.01) in [sorted(color) for color in colors]
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".mtl", ".usda"])
+@pytest.mark.parametrize(
+    ("encoding", "newline", "cause"),
+    [
+        ("utf-8-sig", "\n", "byte order mark hides"),
+        ("utf-16", "\r\n", "in UTF-16"),
+        ("utf-8", "\r", "CR alone"),
+    ],
+)
+def test_text_that_blender_would_misread_is_refused_by_its_cause(
+    scene, tmp_path, suffix, encoding, newline, cause
+):
+    add_material(add_box("Box"))
+    model = tmp_path / ("a.usda" if suffix == ".usda" else "a.obj")
+    EXPORTERS[".usdc" if suffix == ".usda" else ".obj"](str(model))
+    file = model.with_suffix(suffix)
+    lines = [line for line in file.read_text().splitlines(True) if line.strip() and line[:2] != "# "]
+    file.write_text("".join(lines), encoding, newline=newline)
+    with pytest.raises(DiraoError, match=f'"{file.name}": .*{cause}'):
+        open_model(model)
+
+
+def test_an_obj_from_notepad_is_the_same_as_the_clean_one(scene, tmp_path):
+    add_box("Box", size=(1, 2, 3))
+    model = save_as(tmp_path / "a.obj")
+    model.write_text(model.read_text(), "utf-8-sig", newline="\r\n")
+    open_model(model)
+    assert np.ptp(world_points(planned(choose_objects(["Box"])).receiver.part), axis=0) == pytest.approx(
+        [1, 2, 3]
+    )
+
+
+def test_an_importer_that_is_switched_off_stays_off(scene, tmp_path):
+    add_box("Box")
+    model = save_as(tmp_path / "a.glb")
+    bpy.ops.preferences.addon_disable(module="io_scene_gltf2")
+    try:
+        with pytest.raises(DiraoError, match="switched off"):
+            open_model(model)
+    finally:
+        bpy.ops.preferences.addon_enable(module="io_scene_gltf2")
