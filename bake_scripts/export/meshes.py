@@ -15,9 +15,11 @@ from ..scene.arrays import (
     read_uvs,
     render_layer,
     write_uvs,
+    write_vectors,
 )
 
 BOX_LAYER = "Tangents"
+NORMALS = "custom_normal"
 
 
 def engine_mesh(source: bpy.types.Mesh, first_layers: Sequence[str]) -> bpy.types.Mesh:
@@ -32,7 +34,7 @@ def engine_mesh(source: bpy.types.Mesh, first_layers: Sequence[str]) -> bpy.type
             layers.remove(layers[0])
     if not np.array_equal(corners.ravel(), np.arange(len(source.loops))):
         _replace_faces(mesh, vertices)
-        mesh.normals_split_custom_set(read_normals(source)[corners.ravel()])
+        _set_normals(mesh, read_normals(source)[corners.ravel()])
     for layer in dict.fromkeys([*first_layers, *source.uv_layers.keys()]):
         write_uvs(mesh, layer, read_uvs(source, layer)[corners])
     if mesh.uv_layers:
@@ -54,6 +56,17 @@ def _replace_faces(mesh: bpy.types.Mesh, vertices: Ints) -> None:
     mesh.polygons.foreach_set("loop_start", np.arange(0, vertices.size, 3, dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
+
+
+def _set_normals(mesh: bpy.types.Mesh, normals: Floats) -> None:
+    """Plain vectors are exact and far quicker, but they need Blender 4.5 and do not turn with shape keys."""
+    if bpy.app.version < (4, 5) or mesh.shape_keys:
+        mesh.normals_split_custom_set(normals)
+        return
+    if NORMALS in mesh.attributes:
+        mesh.attributes.remove(mesh.attributes[NORMALS])
+    write_vectors(mesh, NORMALS, "CORNER", normals)
+    mesh.update()
 
 
 def _render_color(mesh: bpy.types.Mesh) -> str:

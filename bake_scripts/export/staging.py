@@ -13,7 +13,7 @@ from ..errors import DiraoError
 from ..maps.encoding import Encoding
 from ..maps.record import ATTRIBUTES
 from ..maps.vectors import unit
-from ..scene.opening import last_line
+from ..scene.opening import last_line, require_addon
 from ..scene.quiet import quiet
 from .conversion import convert_vertices
 from .meshes import write_colors
@@ -128,12 +128,8 @@ def unpose() -> None:
     bpy.context.view_layer.update()
 
 
-def run_exporter(
-    operator: Callable[..., set[str]],
-    suffix: str,
-    amend: Callable[[Path], None] | None = None,
-    **options: Any,
-) -> bytes:
+def run_exporter(operator: Callable[..., set[str]], suffix: str, **options: Any) -> bytes:
+    require_addon(suffix)
     with TemporaryDirectory() as folder:
         path = Path(folder, f"model{suffix}")
         try:
@@ -143,6 +139,4 @@ def run_exporter(
             raise DiraoError(
                 f"Blender could not write the {suffix[1:].upper()}: {last_line(error)}."
             ) from error
-        if amend:
-            amend(path)
         return path.read_bytes()
