@@ -11,9 +11,9 @@ import numpy as np
 from ..errors import DiraoError
 from ..scene.arrays import read_pixels
 from ..scene.fingerprint import object_key
-from ..scene.image_files import file_of
 from ..scene.opening import last_line, open_model
 from ..scene.quiet import quiet
+from ..scene.uvs.fitness import LAST_TILE
 from .preferences import scripts_are_trusted
 
 Handover = dict[str, Any]
@@ -25,10 +25,6 @@ def hand_over(objects: Sequence[bpy.types.Object], folder: Path) -> Handover:
     copy = folder / "copy" / (Path(bpy.data.filepath).stem or "untitled")
     copy.parent.mkdir()
     try:
-        for image in _painted_images():
-            # Writing such tiles anywhere makes Blender forget how to regenerate them; packing loses nothing.
-            if image.source == "TILED" and _has_generated_tiles(image):
-                image.pack()
         _save_copy(copy.with_name(f"{copy.name}.blend"))
         paint = {
             each.name: _save_paint(each, folder / f"paint{n}") for n, each in enumerate(_painted_images())
@@ -63,12 +59,6 @@ def _painted_images() -> list[bpy.types.Image]:
     return [image for image in bpy.data.images if image.is_dirty and image.users and not image.library]
 
 
-def _has_generated_tiles(image: bpy.types.Image) -> bool:
-    packed = {each.tile_number for each in image.packed_files}
-    numbers = {tile.number for tile in image.tiles} - packed
-    return not all(file_of(image, number).is_file() for number in numbers)
-
-
 def _save_copy(path: Path) -> None:
     preferences = bpy.context.preferences
     thumbnail, was_dirty = preferences.filepaths.file_preview_type, preferences.is_dirty
@@ -91,19 +81,29 @@ def _link_physics_caches(copy: Path) -> None:
 
 def _save_paint(image: bpy.types.Image, stem: Path) -> str:
     if image.source == "TILED":  # `pixels` shows only the first tile
-        path = f"{stem}.<UDIM>.img"
-        own_path = image.filepath_raw
-        try:
-            with bpy.context.temp_override(edit_image=image), quiet():
-                bpy.ops.image.save_as(filepath=path, copy=True, save_as_render=False, relative_path=False)
-        finally:
-            image.filepath_raw = own_path  # which Blender changes even when it saves a copy
-        return path
+        return _save_tiles(image, f"{stem}.<UDIM>.img")
     pixels = read_pixels(image)
     if not image.is_float:
         pixels = np.rint(np.multiply(pixels, 255, out=pixels), out=pixels).astype(np.uint8)
     np.save(stem.with_suffix(".npy"), pixels)
     return str(stem.with_suffix(".npy"))
+
+
+def _save_tiles(image: bpy.types.Image, path: str) -> str:
+    """Blender saves the tiles in turn, and then, even for a copy, takes the files for the image's own.
+
+    An empty last tile stops it just short of that.
+    """
+    stopper = image.tiles.new(LAST_TILE)
+    try:
+        with bpy.context.temp_override(edit_image=image), quiet(), suppress(RuntimeError):
+            bpy.ops.image.save_as(filepath=path, copy=True, save_as_render=False, relative_path=False)
+    finally:
+        image.tiles.remove(stopper)
+    for tile in image.tiles:
+        if not Path(path.replace("<UDIM>", str(tile.number))).is_file():
+            raise DiraoError(f'Tile {tile.number} of "{image.name}" is missing. Fill it or remove it.')
+    return path
 
 
 def _restore_paint(image: bpy.types.Image, path: Path) -> None:

@@ -2,18 +2,17 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao.bake_scripts.background.handover import hand_over, taken_over
+from directional_ao.bake_scripts.export.pictures import plain_image
 from directional_ao.bake_scripts.scene.arrays import read_pixels
 from directional_ao.bake_scripts.scene.scratch import Scratch
 from directional_ao.bake_scripts.scene.snapshot import take_snapshots
+from support.plans import textured_material
 from support.scenes import add_box, add_quad
 
 
 def textured_quad(image):
     quad = add_quad("Quad")
-    material = bpy.data.materials.new("Paint")
-    material.use_nodes = True
-    material.node_tree.nodes.new("ShaderNodeTexImage").image = image
-    quad.data.materials.append(material)
+    quad.data.materials.append(textured_material("Paint", image))
     return quad
 
 
@@ -27,6 +26,7 @@ def state_of(image):
         image.source,
         image.colorspace_settings.name,
         len(image.packed_files),
+        [(tile.number, tile.is_generated_tile) for tile in image.tiles],
         list(image.pixels),
     )
 
@@ -56,13 +56,17 @@ def test_unsaved_paint_arrives_and_stays_unsaved(scene, tmp_path, kind):
         np.testing.assert_allclose(read_pixels(texture_of(quad)), paint, atol=1e-6)
 
 
-def test_paint_on_udim_tiles_that_have_no_file_arrives_packed(scene, tmp_path):
+def test_paint_on_udim_tiles_that_have_no_file_arrives_and_they_stay_as_they_were(scene, tmp_path):
     image = bpy.data.images.new("Paint", 4, 4, alpha=True, tiled=True)
+    with bpy.context.temp_override(edit_image=image):
+        bpy.ops.image.tile_add(number=1002, color=(1, 0, 0, 1), width=4, height=4)
     image.pixels.foreach_set(np.full(64, 0.2, np.float32))
+    before = state_of(image)
     handover = hand_over([textured_quad(image)], tmp_path)
-    assert image.packed_files and read_pixels(image) == pytest.approx(0.2)
+    assert image.is_dirty and state_of(image) == before
     with taken_over(handover) as (quad,):
         assert read_pixels(texture_of(quad)) == pytest.approx(0.2)
+        assert read_pixels(plain_image(texture_of(quad), 1002))[0, 0] == pytest.approx([1, 0, 0, 1])
 
 
 def test_relative_textures_are_still_found(scene, tmp_path):

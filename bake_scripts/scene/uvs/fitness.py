@@ -21,6 +21,7 @@ STARVED_DENSITY = 1 / 100
 """Of the mean texels per area: a tenth of the resolution."""
 MIN_COVERAGE = 0.02
 FIRST_TILE, UDIM_COLUMNS, UDIM_ROWS = 1001, 10, 100
+LAST_TILE = FIRST_TILE + UDIM_COLUMNS * UDIM_ROWS - 1
 
 
 @dataclass(frozen=True, eq=False)
