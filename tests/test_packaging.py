@@ -1,6 +1,7 @@
 """The files that describe the package agree with each other and with the code."""
 
 import ast
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -39,3 +40,12 @@ def test_every_library_that_the_code_imports_is_shipped():
     libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
     declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["farm"])
     assert {name.lower() for name in libraries if not name.startswith(FROM_BLENDER)} <= declared
+
+
+def test_no_code_edits_the_import_path_or_other_add_ons():
+    """The extension site forbids both."""
+    edits = re.compile(
+        r"sys\.path\.|sys\.path *[+\[=]|addsitedir|addon_utils\.(en|dis)able|addon_(en|dis)able"
+    )
+    paths = [*(ROOT / "addon").rglob("*.py"), *(ROOT / "bake_scripts").rglob("*.py")]
+    assert not [path.name for path in paths if edits.search(path.read_text("utf-8"))]

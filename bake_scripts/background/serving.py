@@ -2,8 +2,6 @@
 
 import json
 import os
-import site
-import sys
 import traceback
 from contextlib import suppress
 from importlib import import_module
@@ -36,9 +34,6 @@ def serve(folder: Path) -> None:
 
 
 def _call(request: dict[str, Any], progress: Progress) -> Any:
-    for path in request["import_paths"]:  # among them, the extension's wheels
-        if path not in sys.path:
-            site.addsitedir(path)
     if request["devices"]:
         apply_devices(request["devices"])
     module, name = request["function"].split(":")

@@ -69,7 +69,6 @@ class Worker:
         request = {
             "function": name.removeprefix(PACKAGE),
             "arguments": arguments,
-            "import_paths": sys.path,
             "devices": read_devices() if "bpy" in sys.modules else None,
         }
         (self.folder / REQUEST_FILE).write_text(json.dumps(request))
@@ -151,15 +150,8 @@ class Worker:
 def _command(folder: Path) -> list[str]:
     launcher = [str(Path(__file__).parents[1] / "dirao.py"), "--", "--serve", str(folder)]
     if "bpy" in sys.modules and (blender := sys.modules["bpy"].app.binary_path):
-        return [
-            blender,
-            "--background",
-            "--factory-startup",
-            "--python-exit-code",
-            "1",
-            "--python",
-            *launcher,
-        ]
+        flags = ["--background", "--factory-startup", "--python-use-system-env", "--python-exit-code", "1"]
+        return [blender, *flags, "--python", *launcher]
     return [sys.executable, "-P", *launcher]
 
 
@@ -167,8 +159,18 @@ def _environment(folder: Path) -> dict[str, str]:
     # Blender syncs the installed wheels with the enabled extensions, and a worker has none enabled.
     private = {"BLENDER_USER_EXTENSIONS": folder / "extensions", "TMPDIR": folder, "TEMP": folder}
     private["BLENDER_USER_EXTENSIONS"].mkdir()
-    # Our matrices are tiny, and idle BLAS threads spin on the cores that Cycles wants.
-    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, **{name: str(path) for name, path in private.items()}}
+    # Among them are the extension's wheels. Blender's own modules work only once it has added them itself.
+    libraries = [str(path) for path in sys.path if not Path(path, "addon_utils.py").is_file()]
+    inherited = dict(os.environ)
+    if sys.flags.ignore_environment:  # as in Blender, and the worker must heed PYTHONPATH alone
+        inherited = {name: value for name, value in inherited.items() if not name.startswith("PYTHON")}
+    return {
+        "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin on the cores that Cycles wants
+        **inherited,
+        **{name: str(path) for name, path in private.items()},
+        "PYTHONPATH": os.pathsep.join(libraries),
+        "PYTHONNOUSERSITE": "1",
+    }
 
 
 def _spawn(command: list[str], log: Any, environment: dict[str, str] | None) -> subprocess.Popen[bytes]:

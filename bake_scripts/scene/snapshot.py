@@ -148,7 +148,8 @@ def _read(
         owner = subjects.get((instance.parent if instance.is_instance else source).original)
         if not (owner and source.data):
             continue
-        name, found = subjects.get(source.original, source).name, []
+        name = subjects.get(source.original, source).name
+        found: list[bpy.types.Mesh] = []
         if instance.show_self and source.type == "MESH" and source.data.polygons:
             materials = [slot.material and slot.material.original for slot in source.material_slots]
             key = (source.data.as_pointer(), *materials)
