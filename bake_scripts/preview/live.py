@@ -10,7 +10,7 @@ import numpy as np
 from gpu.types import GPUTexture
 
 from ..maps.directions import fibonacci_sphere
-from ..maps.vectors import Floats, Ints, length
+from ..maps.vectors import Floats, length
 from ..settings import BakeSettings
 from .camera import View
 from .device import Target
@@ -20,8 +20,7 @@ from .lighting import Lighting
 from .shadows import TILES, DepthMaps, light_matrix
 
 LIGHT_COUNT, MAP_SIZE = 512, 1024
-DRAFT_LIGHTS, DRAFT_MAP_SIZE = 4, 256
-"""For the first picture: enough to reach every side of an object."""
+DRAFT_MAP_SIZE = 256
 DRAFT_SECONDS = 0.05
 """Where each object is its own group, the smaller ones wait for a later frame after this long."""
 MOST_STEPS = 16
@@ -32,14 +31,22 @@ Steps = Iterator[Target]
 
 
 @cache
-def light_order() -> Ints:
-    """Each light is the farthest from those before it, so that an unfinished picture is lit evenly too."""
+def all_lights() -> Floats:
+    """(n, 4): the direction, and the alpha that stops it.
+
+    Each is the farthest from those before it, so that an unfinished picture is lit evenly too.
+    """
     directions = fibonacci_sphere(LIGHT_COUNT)
     order, nearest = [0], directions @ directions[0]
     for _ in range(LIGHT_COUNT - 1):
         order.append(int(nearest.argmin()))
         nearest = np.maximum(nearest, directions @ directions[order[-1]])
-    return np.array(order)
+    return np.c_[directions, _thresholds(LIGHT_COUNT)][order]
+
+
+def _thresholds(count: int) -> Floats:
+    """An irrational step along the spiral gives each part of the sky every value."""
+    return (np.arange(count) + 0.5) * math.sqrt(3) % 1
 
 
 class Live:
@@ -88,13 +95,11 @@ class _Work:
 
     def __init__(self, gatherer: Gatherer, settings: BakeSettings) -> None:
         self._gatherer, self._settings = gatherer, settings
-        self._directions = fibonacci_sphere(LIGHT_COUNT)[light_order()]
-        # An irrational step along the spiral gives each part of the sky every threshold.
-        self._thresholds = (light_order() + 0.5) * math.sqrt(3) % 1
 
     def steps(self, patches: Sequence[Patch], draft_maps: DepthMaps, maps: DepthMaps) -> Steps:
         for patch in patches:  # a draft is one step
-            *_, sums = self._add_lights(patch, [patch.group.receiver_box], range(DRAFT_LIGHTS), draft_maps)
+            lights = _draft_lights(patch.group)
+            *_, sums = self._add_lights(patch, [patch.group.receiver_box], lights, draft_maps, replace=True)
             yield sums
         survey = self._gatherer.survey()
         framed = []
@@ -102,24 +107,31 @@ class _Work:
             framed.append((patch, _frames(patch.group, survey[survey[:, 3] == patch.number, :3])))
             yield self._gatherer.sums
         for first, (patch, frames) in product(range(0, LIGHT_COUNT, TILES), framed):
-            for lights in np.arange(first, first + TILES).reshape(len(frames), -1).tolist():
-                yield from self._add_lights(patch, frames, lights, maps)
+            count = TILES // len(frames)
+            for start in range(first, first + TILES, count):
+                lights = all_lights()[start : start + count]
+                yield from self._add_lights(patch, frames, lights, maps, replace=start == 0)
 
     def _add_lights(
-        self, patch: Patch, frames: list[Floats], lights: Sequence[int], maps: DepthMaps
+        self, patch: Patch, frames: list[Floats], lights: Floats, maps: DepthMaps, replace: bool
     ) -> Steps:
-        group, directions = patch.group, self._directions[list(lights)]
+        group = patch.group
         maps.atlas.clear()
-        for (index, light), (level, box) in product(enumerate(lights), enumerate(frames)):
-            if directions[index, 2] < 0 and group.over_ground:
+        for tile, (light, box) in enumerate(product(lights, frames)):
+            if light[2] < 0 and group.over_ground:
                 continue
-            matrix = light_matrix(directions[index], box, group.whole_box)
-            threshold = float(self._thresholds[light]) if self._settings.cutouts else None
-            tile = len(frames) * index + level
+            matrix = light_matrix(light[:3], box, group.whole_box)
+            threshold = float(light[3]) if self._settings.cutouts else None
             maps.draw(tile, matrix, group.occluders, threshold, self._settings.ignore_backfaces)
             yield maps.atlas
-        self._gatherer.gather(patch, maps, directions, len(frames), replace=lights[0] == 0)
+        self._gatherer.gather(patch, maps, lights[:, :3], len(frames), replace)
         yield self._gatherer.sums
+
+
+def _draft_lights(group: Group) -> Floats:
+    """The corners of a tetrahedron, or of a cube if the lower ones need no map: four maps either way."""
+    corners = CUBE if group.over_ground else CUBE[CUBE.prod(axis=1) > 0]
+    return np.c_[corners / math.sqrt(3), _thresholds(len(corners))]
 
 
 def _frames(group: Group, seen: Floats) -> list[Floats]:

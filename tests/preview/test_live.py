@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao.addon.preview.live_view import budget
-from directional_ao.bake_scripts.maps.directions import fibonacci_sphere
 from directional_ao.bake_scripts.preview import device, live
 from directional_ao.bake_scripts.preview.camera import direction_from, frame
 from directional_ao.bake_scripts.preview.groups import group_models, unmatched
@@ -158,6 +157,13 @@ def test_it_starts_with_a_picture_refines_a_light_at_a_time_and_stops(floor):
     assert steps > live.LIGHT_COUNT
 
 
+def test_the_first_picture_of_a_wall_on_the_ground_is_half_lit(floor, monkeypatch):
+    monkeypatch.setattr(live.Live, "refine", lambda self: None)
+    floor.rotation_euler.y = np.radians(89)
+    drawn = studio([floor], from_above(4, 0.01), {"ground": True}, live=True)
+    assert read_ao(drawn) == pytest.approx(0.5, abs=0.03)
+
+
 def test_its_memory_goes_at_once_even_halfway(floor):
     refining = started(floor)
     for _ in range(5):
@@ -176,7 +182,7 @@ def test_only_slow_frames_lend_it_more_than_12_ms():
 
 
 def test_the_first_lights_already_surround_the_scene():
-    first = fibonacci_sphere(live.LIGHT_COUNT)[live.light_order()[: live.TILES]]
+    first = live.all_lights()[: live.TILES, :3]
     assert np.linalg.norm(first.mean(axis=0)) < 0.2
     assert angle_between(first, UP).max() > 150
 
