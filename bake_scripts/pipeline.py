@@ -14,6 +14,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from .bends import read_bends
 from .errors import DiraoError
 from .files import require_writable
 from .high_to_low import ProjectedSurface, probes_on
@@ -32,7 +33,6 @@ from .report import BakedMap, BakeReport
 from .scene.plan import MapPlan
 from .scene.planning import plan_bake
 from .settings import BakeSettings
-from .tracer.bends import read_bends
 from .tracer.devices import Device, chosen_device
 from .tracer.skies import Reach
 from .tracer.tracer import Tracer, Tracers
@@ -86,9 +86,11 @@ def _bake_texture(plan: MapPlan, tracer: Tracer, job: Job, progress: Progress) -
     surface = Surface([receiver.part for receiver in plan.receivers], *job.settings.size)
     if not len(surface.blocks):
         raise DiraoError(f'"{plan.name}": no face lies on the map in UV layer "{plan.uv_layer}".')
-    bends = read_bends(surface, plan.receivers, job.device) if job.settings.normal_maps else None
     points = ProjectedSurface(surface, plan.receivers, job.settings.projection_distance)
     job.warnings.extend(points.warnings)
+    bends = (
+        read_bends(surface, points.normals, plan.receivers, job.device) if job.settings.normal_maps else None
+    )
     tracer.aim(surface.triangles.bounds, job.reach)
     with ThreadPoolExecutor(1) as beside:  # Cycles leaves cores idle while it sets up
         suspects = beside.submit(lambda: tracer.stage.loose_parts.suspects(surface, points.probes))

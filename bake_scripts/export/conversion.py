@@ -9,7 +9,7 @@ from ..maps.encoding import Encoding
 from ..maps.mesh import Part
 from ..maps.record import MapRecord
 from ..maps.reencode import reencode
-from ..maps.vectors import Floats, transform_normals, unit
+from ..maps.vectors import Floats, tangent_frames, transform_normals, unit
 from ..scene.arrays import read_part, read_pixels, read_tangents, render_layer
 from ..scene.targets import Target
 from ..scene.uvs.fitness import tiles_of
@@ -144,16 +144,9 @@ def _edge_frames(part: Part) -> tuple[Floats, Floats]:
     return part.normals, np.concatenate([across, np.ones_like(across[..., :1])], axis=-1)
 
 
-def _frames(normals: Floats, tangents: Floats) -> Floats:
-    """(..., 3, 3), whose rows are the tangent, the bitangent and the normal."""
-    return np.stack(
-        [tangents[..., :3], np.cross(normals, tangents[..., :3]) * tangents[..., 3:], normals], axis=-2
-    )
-
-
 def _out_of(directions: Floats, normals: Floats, tangents: Floats) -> Floats:
-    return np.einsum("...i,...ij->...j", directions, _frames(normals, tangents))
+    return np.einsum("...i,...ij->...j", directions, tangent_frames(normals, tangents))
 
 
 def _into(directions: Floats, normals: Floats, tangents: Floats) -> Floats:
-    return np.einsum("...j,...ij->...i", directions, _frames(normals, tangents))
+    return np.einsum("...j,...ij->...i", directions, tangent_frames(normals, tangents))

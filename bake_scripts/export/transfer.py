@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..maps.blocks import EMPTY
+from ..maps.filtering import sample
 from ..maps.padding import pad
 from ..maps.surface import Surface, corner_table, interpolate
 from ..maps.threads import in_chunks
@@ -26,29 +27,17 @@ def transfer(
     height, width = np.maximum(pixels.shape[:2], least).tolist()
     surface = Surface([sheet_part(piece, sheet, piece.rest, "") for piece in users], width, height)
     uvs = np.concatenate([piece.uvs(piece.layer_of(texture))[piece.triangles_of(sheet)] for piece in users])
-    table = corner_table(uvs @ texture.matrix[:2, :2].T + texture.matrix[:2, 3])
+    table = corner_table(texture.place(uvs))
     moved, covered = np.zeros((height * width, pixels.shape[2]), np.float32), np.zeros(height * width, bool)
-    blocks = surface.blocks
+    blocks, planes = surface.blocks, np.ascontiguousarray(pixels.transpose(2, 0, 1))
 
     def fill(chunk: slice) -> None:
         used = np.flatnonzero(blocks.patches[chunk] != EMPTY)
         texels = blocks.image_indices(chunk, width).take(used)
-        moved[texels] = _sample(pixels, *interpolate(table, *surface.locate(chunk)).reshape(2, -1)[:, used])
+        moved[texels] = sample(planes, *interpolate(table, *surface.locate(chunk)).reshape(2, -1)[:, used]).T
         covered[texels] = True
 
     in_chunks(fill, len(blocks), blocks.size**2)
     moved = moved.reshape(height, width, -1)
     pad(moved, covered.reshape(height, width))
     return moved
-
-
-def _sample(pixels: Floats, u: Floats, v: Floats) -> Floats:
-    """Bilinear, and repeating."""
-    height, width = pixels.shape[:2]
-    (x, right), (y, up) = np.divmod(u * width - 0.5, 1), np.divmod(v * height - 0.5, 1)
-    x, y, right, up = x.astype(int), y.astype(int), right[:, None], up[:, None]
-    low, high = (
-        pixels[row % height, x % width] * (1 - right) + pixels[row % height, (x + 1) % width] * right
-        for row in (y, y + 1)
-    )
-    return low * (1 - up) + high * up

@@ -6,13 +6,14 @@ from .probes import BURIED_AO
 from .threads import in_chunks
 from .vectors import Bools, Floats, Ints, dot_planes
 
-PAIR_WIDTH, SINGLE_WIDTH = 6.0, 5.0
+PAIR_WIDTH, SINGLE_WIDTH = 4.0, 4.5
 """In variances of a probe: how far a pair's mean, or a lone neighbour, may differ and still count."""
-WIDE_ROUNDS = ((1, 0.13), (2, 0.07))
+WIDE_ROUNDS = ((1, 0.11), (2, 0.06))
 """The steps to the neighbours, and the shared pull, in variances, that tells shape from noise."""
 WIDE_LEEWAY = 6
 BURIED_EVIDENCE = 10.0
 """Black probes are buried if, lit like their other neighbours, they would have seen this many rays."""
+BRIGHT = 0.25
 
 
 def noise_variance(ao: Floats, rays: int) -> Floats:
@@ -47,6 +48,11 @@ def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -
     values[new] = planes[:, new].T
 
 
+def beside_light(ao: Floats, around: Ints) -> Bools:
+    """Which lit probes have a bright neighbour. If such a one is dim, it lies half under an occluder."""
+    return (ao >= BURIED_AO) & (ao.take(around).max(axis=0) > BRIGHT)
+
+
 def _buried(ao: Floats, around: Ints, rays: int) -> Bools:
     """Which probes are black for a better reason than bad luck in a dim place."""
     buried = ao < BURIED_AO
@@ -54,7 +60,8 @@ def _buried(ao: Floats, around: Ints, rays: int) -> Bools:
     nearby, present = ao.take(around[:, black]), around[:, black] > 0
     lit = np.count_nonzero(nearby >= BURIED_AO, axis=0)
     company = 1 + present.sum(axis=0) - lit
-    buried[black] = nearby.sum(axis=0) * rays * company >= BURIED_EVIDENCE * lit
+    at_contact = beside_light(ao, around).take(around[:, black]).any(axis=0)
+    buried[black] = at_contact | (nearby.sum(axis=0) * rays * company >= BURIED_EVIDENCE * lit)
     return buried
 
 

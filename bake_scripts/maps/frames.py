@@ -4,7 +4,7 @@ import numpy as np
 
 from .encoding import Encoding
 from .surface import Surface, corner_table, interpolate
-from .vectors import Floats, cross_planes, dot_planes, unit_planes
+from .vectors import Floats, Ints, cross_planes, dot_planes, unit_planes
 
 
 class Frames:
@@ -13,7 +13,8 @@ class Frames:
     Tangent space is MikkTSpace's: the interpolated tangent and normal are used without normalising.
     """
 
-    def __init__(self, surface: Surface, encoding: Encoding) -> None:
+    def __init__(self, surface: Surface, encoding: Encoding, tangents: Floats | None = None) -> None:
+        """`tangents`, (triangles, 3, 4), stand in for the parts' own."""
         self._surface, self._encoding = surface, encoding
         parts = surface.triangles.parts
         linear = np.array([np.eye(3) if encoding.space == "world" else part.matrix[:3, :3] for part in parts])
@@ -22,10 +23,10 @@ class Frames:
         self._block_parts = surface.block_parts
         if encoding.space == "tangent":
             self._normals = corner_table(surface.triangles.local("normals"))
-            tangents = surface.triangles.local("tangents")
+            tangents = surface.triangles.local("tangents") if tangents is None else tangents
             self._tangents, self._signs = corner_table(tangents[..., :3]), tangents[:, 0, 3].copy()
 
-    def from_world(self, directions: Floats, chunk: slice) -> Floats:
+    def from_world(self, directions: Floats, chunk: slice | Ints) -> Floats:
         """Unit directions as the map stores them, before they become colours."""
         local = self._by_part(self._from_world, directions, chunk)
         if self._encoding.space == "tangent":
@@ -35,7 +36,7 @@ class Frames:
             local[2] += np.float32(1e-12)  # a face with no frame is left unbent
         return unit_planes(_apply(self._encoding.matrix, local))
 
-    def to_world(self, stored: Floats, chunk: slice) -> Floats:
+    def to_world(self, stored: Floats, chunk: slice | Ints) -> Floats:
         """The inverse of `from_world`."""
         local = _apply(self._encoding.matrix.T, stored)
         if self._encoding.space == "tangent":
@@ -43,14 +44,14 @@ class Frames:
             local = tangent * local[0] + bitangent * local[1] + normal * local[2]
         return unit_planes(self._by_part(np.linalg.pinv(self._from_world), local, chunk))
 
-    def _by_part(self, matrices: Floats, directions: Floats, chunk: slice) -> Floats:
+    def _by_part(self, matrices: Floats, directions: Floats, chunk: slice | Ints) -> Floats:
         parts = self._block_parts[chunk]
         if parts[0] == parts[-1]:
             return _apply(matrices[parts[0]], directions)
         columns = matrices[parts].transpose(2, 1, 0)[..., None]
         return columns[0] * directions[0] + columns[1] * directions[1] + columns[2] * directions[2]
 
-    def _tangent_frames(self, chunk: slice) -> tuple[Floats, Floats, Floats, Floats]:
+    def _tangent_frames(self, chunk: slice | Ints) -> tuple[Floats, Floats, Floats, Floats]:
         places = self._surface.locate(chunk)
         tangent, normal = interpolate(self._tangents, *places), interpolate(self._normals, *places)
         sign = self._signs.take(places[0])

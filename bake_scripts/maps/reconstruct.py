@@ -8,8 +8,8 @@ import numpy as np
 from ..progress import Progress, portion, silent
 from . import cells as lattice
 from .blocks import EMPTY, Blocks
-from .denoising import denoise, noise_variance
-from .midpoints import find_ends
+from .denoising import beside_light, denoise, noise_variance
+from .midpoints import agree, find_ends
 from .probes import BURIED_AO, Probes, ProbesAt, is_contact
 from .quality import Quality
 from .thin_parts import Suspects
@@ -21,7 +21,8 @@ NOISE_MARGIN = 2.0
 """In standard deviations of a probe before denoising."""
 LIT = 0.05
 """Under this AO, detail is too dark to be worth looking for."""
-BRIGHT = 0.25
+GUESS_LEEWAY = 3
+"""The ends of a guessed midpoint are not denoised yet, so they may differ more."""
 ROUND_SHARE = 0.4
 """About what share of the remaining work is left after each round; for progress only."""
 
@@ -92,13 +93,15 @@ def reconstruct(
 
         ends = np.zeros((2, len(samples)), np.int32)
         if levels:
-            ends = find_ends(blocks, normals, samples, known, around, quality)
+            ends = find_ends(blocks, normals, samples, known, around, quality, guess=side > 1)
             ends[:, rows[under_thin_parts(cells, side)]] = 0
         traced, between = ends[0, len(known) :] == 0, np.flatnonzero(ends[0])
         step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
         known = np.r_[known, np.zeros((len(new), 4), np.float32)]
         known[row_of[new[traced]]] = trace(replace(probes_at(new[traced]), seats=seats[traced]), rays, step)
         known[between] = known[ends[:, between]].mean(axis=0)
+        wrong = between[~agree(*known[ends[:, between]], quality, GUESS_LEEWAY)]
+        row_of[samples[wrong]] = 0  # so that the next round traces them
         denoise(known, len(new), around, rays, widely=not levels)
 
         values: Floats = known.take(rows, axis=0)
@@ -106,6 +109,7 @@ def reconstruct(
         if side > 1:
             leeway = LEEWAYS[min(len(levels), len(LEEWAYS) - 1)]
             split = _disagree(values, quality, rays, leeway) | _leak(known[:, 3], rows, around)
+            split |= np.isin(rows, wrong).any(axis=1)
             calm = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[calm], side, corners[calm], normals)
             rough = uneven > (quality.unevenness * leeway) ** 2
@@ -126,6 +130,5 @@ def _disagree(values: Floats, quality: Quality, rays: int, leeway: float) -> Boo
 
 
 def _leak(ao: Floats, rows: Ints, around: Ints) -> Bools:
-    """Which cells would spread a half-covered probe, dim beside a bright one, under its occluder."""
-    half_covered = (ao >= BURIED_AO) & (ao.take(around).max(axis=0) > BRIGHT)
-    return half_covered.take(rows).any(axis=1) & (ao.take(rows) < BURIED_AO).any(axis=1)
+    """Which cells would spread a half-covered probe's light under its occluder."""
+    return beside_light(ao, around).take(rows).any(axis=1) & (ao.take(rows) < BURIED_AO).any(axis=1)

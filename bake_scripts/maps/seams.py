@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .encoding import Encoding
+from .filtering import bilinear_taps
 from .images import quantise
 from .least_squares import solve
 from .raster import expand
 from .surface import Surface
-from .vectors import Bools, Floats, Ints, dot, length, unit
+from .vectors import Bools, Floats, dot, length, tangent_frames, unit
 
 SURFACE_STIFFNESS, PADDING_STIFFNESS = 0.06, 0.005
 """How much a texel resists change. The padding gives way first."""
@@ -31,7 +32,10 @@ def stitch(image: NDArray[Any], covered: Bools, surface: Surface, encoding: Enco
         """(2 sides, points, k) from values at corners."""
         return values.take(ends[:, 0], axis=0) * (1 - along) + values.take(ends[:, 1], axis=0) * along
 
-    taps, weights = _bilinear_taps(on_seam(uvs), surface.width, surface.height)
+    x, y = np.moveaxis(on_seam(uvs), -1, 0)
+    taps, weights = (
+        each.swapaxes(0, 1) for each in bilinear_taps(x, y, surface.width, surface.height, "clip")
+    )
     if surface.stacked is not None:  # a texel that several faces share cannot agree with all their neighbours
         weights = weights * ~surface.stacked[taps].any(axis=(0, 1))
     if not weights.any():
@@ -56,18 +60,8 @@ def stitch(image: NDArray[Any], covered: Bools, surface: Surface, encoding: Enco
     image.reshape(-1, 4)[texels] = quantise((colors + change).clip(0, 1), image.dtype)
 
 
-def _bilinear_taps(points: Floats, width: int, height: int) -> tuple[Ints, Floats]:
-    """The texels that a filter reads at (sides, points, 2), and their weights, each (sides, 4, points)."""
-    (x, fx), (y, fy) = (np.divmod(points[..., axis] - 0.5, 1) for axis in (0, 1))
-    columns = [(x + step).clip(0, width - 1).astype(np.int32) for step in (0, 1)]
-    rows = [(y + step).clip(0, height - 1).astype(np.int32) for step in (0, 1)]
-    taps = np.stack([row * width + column for row in rows for column in columns], axis=1)
-    return taps, np.stack([wy * wx for wy in (1 - fy, fy) for wx in (1 - fx, fx)], axis=1)
-
-
 def _frames(surface: Surface, on_seam: Callable[[Floats], Floats], encoding: Encoding) -> Floats:
     """(sides, points, 3, 3): the object-space direction that red, green and blue each stand for."""
     normals = unit(on_seam(surface.triangles.local("normals").reshape(-1, 3)))
     tangents = on_seam(surface.triangles.local("tangents").reshape(-1, 4))
-    bitangents = np.cross(normals, tangents[..., :3]) * tangents[..., 3:] * encoding.matrix[1, 1]
-    return np.stack([unit(tangents[..., :3]), unit(bitangents), normals], axis=2)
+    return encoding.matrix @ unit(tangent_frames(normals, tangents))

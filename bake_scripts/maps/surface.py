@@ -84,7 +84,7 @@ class Surface:
         steps = self._affine[4:, triangles].T.reshape(-1, 2, 2)
         return samples, steps @ np.stack(self.triangles.edges(triangles), axis=1)
 
-    def locate(self, chunk: slice) -> tuple[Ints, Floats, Floats]:
+    def locate(self, chunk: slice | Ints) -> tuple[Ints, Floats, Floats]:
         """For the samples of some blocks, (blocks, size * size): the triangle and its two weights.
 
         Empty samples get harmless values.

@@ -41,6 +41,9 @@ class Triangles:
         axes = [self.corners[..., axis] for axis in range(3)]
         return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]])
 
+    def of_part(self, index: int) -> slice:
+        return slice(*np.searchsorted(self.part, [index, index + 1]))
+
     def local(self, name: str) -> Floats:
         """The parts' own `normals`, `uvs` or `tangents`, joined: (triangles, 3, k)."""
         return np.concatenate([getattr(part, name) for part in self.parts])

@@ -30,6 +30,12 @@ def perpendiculars(normals: Floats) -> Floats:
     return np.stack([first, np.cross(normals, first)], axis=1)
 
 
+def tangent_frames(normals: Floats, tangents: Floats) -> Floats:
+    """(..., 3, 3), whose rows are the tangent, the bitangent and the normal. Tangents end in their sign."""
+    along, signs = tangents[..., :3], tangents[..., 3:]
+    return np.stack([along, np.cross(normals, along) * signs, normals], axis=-2)
+
+
 def transform_points(points: Floats, matrix: Floats) -> Floats:
     """Points (..., 3) under a (4, 4) matrix."""
     return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -14,7 +14,7 @@ from .probes import OPEN_MOMENT, Probes, Trace, is_contact, moments
 from .quality import Quality
 from .topology import hash_rows
 from .triangles import Triangles
-from .vectors import Floats, Ints, unit
+from .vectors import Floats, Ints, dot, tangent_frames, unit
 
 PROBES = 40_000
 """Spread by area, on top of the three that every triangle gets."""
@@ -66,7 +66,5 @@ def vertex_colors(
     if encoding.space != "world":
         bent = bent @ part.matrix[:3, :3]
     if encoding.space == "tangent":
-        tangents, signs = np.split(triangles.local("tangents"), [3], axis=-1)
-        frames = np.stack([tangents, np.cross(part.normals, tangents) * signs, part.normals], axis=-2)
-        bent = (frames @ bent[..., None])[..., 0]
+        bent = dot(tangent_frames(part.normals, triangles.local("tangents")), bent[..., None, :])
     return np.concatenate([encoding.encode(unit(bent)), ao[..., None]], axis=-1).astype(np.float32)

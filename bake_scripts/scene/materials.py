@@ -23,9 +23,26 @@ class Texture:
     matrix: Floats
     """(4, 4), what a Mapping node does to the UVs."""
 
+    def place(self, uvs: Floats) -> Floats:
+        """Where in the image some UVs, (..., 2), read."""
+        return uvs @ self.matrix[:2, :2].T + self.matrix[:2, 3]
+
 
 def is_our_group(node: bpy.types.Node) -> bool:
     return node.type == "GROUP" and node.node_tree is not None and PROPERTY in node.node_tree
+
+
+def source_of(socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
+    """The output that feeds an input, past reroutes and muted nodes."""
+    source = next((link.from_socket for link in socket.links if not link.is_muted), None)
+    if source and source.node.type == "REROUTE":
+        return source_of(source.node.inputs[0])
+    if source and is_our_group(source.node) and source.name in source.node.inputs:
+        return source_of(source.node.inputs[source.name])  # or the last map would bend the next
+    if source and source.node.mute:
+        through = [link.from_socket for link in source.node.internal_links if link.to_socket == source]
+        return source_of(through[0]) if through else None
+    return source
 
 
 def upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeSocket]:

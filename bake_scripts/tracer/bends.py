@@ -1,6 +1,4 @@
-"""What normal and bump maps add to the normal at every sample. Cycles evaluates them, with no rays."""
-
-from collections.abc import Sequence
+"""What any material adds to the normal at every sample. Cycles evaluates it, with no rays."""
 
 import bpy
 import numpy as np
@@ -24,27 +22,16 @@ BIAS = 3.0
 """Emitted on top of the bend, which keeps it positive and tells it from a texel that no face covers."""
 
 
-def read_bends(surface: Surface, receivers: Sequence[Receiver], device: Device) -> Ints | None:
-    """(3, blocks, size * size) int16 in steps of BEND_STEP, or None if no material bends its normal."""
-    # A low mesh's normal map holds the detail of its high mesh, which would then count twice.
-    mapped = [
-        index
-        for index, receiver in enumerate(receivers)
-        if not receiver.highs and any(map(may_bend_normals, receiver.mesh.materials))
-    ]
-    if not mapped:
-        return None
-    blocks = surface.blocks
-    bends = np.zeros((3, len(blocks), blocks.size**2), np.int16)
-    for index in mapped:
-        triangles = slice(*np.searchsorted(surface.triangles.part, [index, index + 1]))
-        charts, uvs = surface.charts.of_triangle[triangles], surface.uvs[triangles]
-        shelves = shelve(uvs, charts - charts[0], surface.stacked is not None)
-        shelved_uvs = uvs + shelves.offsets[charts - charts[0], None]
-        image = _bake_bends(receivers[index], shelved_uvs, shelves, device)
-        first, last = np.searchsorted(surface.block_parts, [index, index + 1]).tolist()
-        _copy_to_blocks(image, shelves.offsets[blocks.chart[first:last] - charts[0]], surface, first, bends)
-    return bends
+def shade_bends(bends: Ints, surface: Surface, index: int, receiver: Receiver, device: Device) -> None:
+    """Fill in `bends` for the surface's part of that index."""
+    triangles = surface.triangles.of_part(index)
+    charts, uvs = surface.charts.of_triangle[triangles], surface.uvs[triangles]
+    shelves = shelve(uvs, charts - charts[0], surface.stacked is not None)
+    image = _bake_bends(receiver, uvs + shelves.offsets[charts - charts[0], None], shelves, device)
+    first, last = np.searchsorted(surface.block_parts, [index, index + 1]).tolist()
+    _copy_to_blocks(
+        image, shelves.offsets[surface.blocks.chart[first:last] - charts[0]], surface, first, bends
+    )
 
 
 def _copy_to_blocks(image: Ints, offsets: Ints, surface: Surface, first: int, bends: Ints) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ..scene.materials import is_our_group, output_node, surface_nodes
+from ..scene.materials import output_node, source_of, surface_nodes
 from ..scene.scratch import Scratch
 from .nodes import Value, add_node, calculate_vector, feed
 
@@ -63,7 +63,7 @@ def _opacity(shader: bpy.types.Node) -> Value | None:
 
 
 def _bend(shader: bpy.types.Node) -> Value | None:
-    normal = _source(shader.inputs["Normal"]) if "Normal" in shader.inputs else None
+    normal = source_of(shader.inputs["Normal"]) if "Normal" in shader.inputs else None
     if normal and normal.node.type == "GROUP_INPUT" and not normal.node.get(_FED + normal.identifier):
         return None
     return normal and _less_the_smooth_normal(normal)
@@ -77,7 +77,7 @@ def _less_the_smooth_normal(normal: bpy.types.NodeSocket) -> Value:
 
 def _read(socket: bpy.types.NodeSocket, reading: Reading, scratch: Scratch) -> Value:
     """The reading of the shader that feeds an input, as a socket in the same tree."""
-    source, tree = _source(socket), socket.id_data
+    source, tree = source_of(socket), socket.id_data
     if source is None:
         return _constant(tree, reading.default)
     node = source.node
@@ -128,25 +128,12 @@ def _find(sockets: bpy.types.NodeInputs, identifier: str) -> bpy.types.NodeSocke
 
 def _displacement(material: bpy.types.Material | None) -> bpy.types.Node | None:
     output = output_node(material)
-    source = output and _source(output.inputs["Displacement"])
+    source = output and source_of(output.inputs["Displacement"])
     return source.node if source and source.node.type == "DISPLACEMENT" else None
 
 
-def _source(socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
-    """The output that feeds an input, past reroutes and muted nodes."""
-    source = next((link.from_socket for link in socket.links if not link.is_muted), None)
-    if source and source.node.type == "REROUTE":
-        return _source(source.node.inputs[0])
-    if source and is_our_group(source.node) and source.name in source.node.inputs:
-        return _source(source.node.inputs[source.name])  # or the last map would bend the next
-    if source and source.node.mute:
-        through = [link.from_socket for link in source.node.internal_links if link.to_socket == source]
-        return _source(through[0]) if through else None
-    return source
-
-
 def _value(socket: bpy.types.NodeSocket) -> Value:
-    return _source(socket) or _constant(socket.id_data, socket.default_value)
+    return source_of(socket) or _constant(socket.id_data, socket.default_value)
 
 
 def _constant(tree: bpy.types.NodeTree, value: float) -> Value:

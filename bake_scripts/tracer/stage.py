@@ -11,6 +11,7 @@ from ..maps.vectors import Floats, Ints, transform_points
 from ..scene.arrays import new_mesh, read_positions, read_triangles, write_positions
 from ..scene.plan import Occluder
 from ..scene.scratch import Scratch
+from .cutouts import trimmed_copy
 from .nodes import Value, add_node, empty_tree, set_surface
 from .readings import extract_opacity, is_only_a_volume, may_be_cut_out
 from .skies import Skies
@@ -50,7 +51,7 @@ class Stage:
                 triangles.append(placed[1] + count)
                 count += len(placed[0])
             else:
-                mesh = scratch.add(occluder.mesh.copy())
+                mesh = scratch.add(trimmed_copy(occluder.mesh))
                 for slot, material in enumerate(materials):
                     mesh.materials[slot] = material
                 mesh.materials.append(self._opaque)

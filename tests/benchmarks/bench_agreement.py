@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
+from directional_ao.bake_scripts.bends import read_bends
 from directional_ao.bake_scripts.maps.probes import facing, moments
 from directional_ao.bake_scripts.maps.raster import coverage, spans
 from directional_ao.bake_scripts.maps.surface import Surface
@@ -17,7 +18,6 @@ from directional_ao.bake_scripts.scene.image_files import read_image
 from directional_ao.bake_scripts.scene.opening import open_model
 from directional_ao.bake_scripts.scene.planning import plan_bake
 from directional_ao.bake_scripts.settings import BakeSettings
-from directional_ao.bake_scripts.tracer.bends import read_bends
 from directional_ao.bake_scripts.tracer.devices import CPU
 from directional_ao.bake_scripts.tracer.skies import Reach
 from directional_ao.bake_scripts.tracer.tracer import Tracers
@@ -63,7 +63,9 @@ def against_tracing_mapped_normals():
             receivers = plan.shoots[0].maps[0].receivers
             surface = Surface([receiver.part for receiver in receivers], *settings.size)
             samples = np.random.default_rng(0).choice(np.flatnonzero(surface.blocks.patches >= 0), POINTS)
-            bends = read_bends(surface, receivers, CPU).reshape(3, -1)[:, samples] * BEND_STEP
+            bends = (
+                read_bends(surface, surface.normals(), receivers, CPU).reshape(3, -1)[:, samples] * BEND_STEP
+            )
             tracer, probes = tracers.for_shoot(plan.shoots[0]), surface.probes(samples)
             tracer.aim(surface.triangles.bounds, Reach())
             smooth = tracer.trace(probes, RAYS).T

@@ -30,7 +30,7 @@ def test_a_millimetre_pin_on_a_metre_floor_keeps_its_contact_shadow(scene, heigh
     truth = trace_points(np.c_[centre + beside / 2048, np.zeros(4)], UP)[0]
     assert truth.max() < 0.9
     assert ao[100, 100] < 0.05
-    assert ao[tuple(100 + beside.T)].mean() == pytest.approx(truth.mean(), abs=0.06)
+    assert ao[tuple(100 + beside.T)].mean() == pytest.approx(truth.mean(), abs=0.04)
 
 
 def test_refinement_matches_tracing_every_point(scene):
@@ -80,11 +80,12 @@ def test_no_light_leaks_between_rooms_whose_floors_touch_in_the_map(scene):
     assert ao[:, 502:1003].min() > 0.05
 
 
-def test_one_floor_under_a_thin_wall_leaks_no_light_into_the_sealed_side(scene):
+@pytest.mark.parametrize("place", [0.0123, 0.0133, 0.0143])
+def test_one_floor_under_a_thin_wall_leaks_no_light_into_the_sealed_side(scene, place):
     floor = add_squares("Floor", [(0, 0, 0)], [(0, 0, 1, 1 / 16)])
-    add_box("Sealed", (1, 2, 1), (-0.5 + 0.0123, 0, 0.499))
+    add_box("Sealed", (1, 2, 1), (-0.5 + place, 0, 0.499))
     ao = bake_map(floor, size=1024, uv="UVMap").ao[:64]
-    wall = int((0.5 + 0.0123) * 1024)
+    wall = int((0.5 + place) * 1024)
     assert ao[:, :wall].max() < 1e-4
     assert ao[:, wall + 1 :].mean(axis=0).min() > 0.45
 

@@ -1,6 +1,8 @@
 import bpy
 import numpy as np
 import pytest
+from directional_ao.bake_scripts.tracer.cutouts import trimmed_copy
+from directional_ao.bake_scripts.tracer.nodes import calculate
 from support.baking import bake_all, bake_map, split, trace_points
 from support.scenes import UNIT_UVS, UP, add_box, add_material, add_mesh, add_quad, angle_between
 from support.shapes import add_ceiling, add_image_node, add_normal_map, add_wall
@@ -125,3 +127,32 @@ def test_a_normal_map_is_read_on_a_mesh_whose_uv_layers_are_all_taken(floor):
     for _ in range(7):
         floor.data.uv_layers.new()
     assert angle_between(bake_map(floor).bent, STEEP).max() < 0.5
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_trimming_a_cutout_changes_no_ray(floor, masked):
+    card = add_quad("Card", 2, (0, 0, 0.3))
+    shader = add_material(card)
+    tree, leaves = shader.id_data, np.zeros((128, 128, 4))
+    leaves[20:60, 30:70] = leaves[90:92, 10:120] = 0.8
+    alpha = add_image_node(tree, leaves).outputs["Alpha"]
+    if masked:  # as the glTF importer builds it
+        alpha = calculate(tree, "SUBTRACT", 1, calculate(tree, "LESS_THAN", alpha, 0.5))
+    tree.links.new(alpha, shader.inputs["Alpha"])
+    assert 0.5 < sum(face.area for face in trimmed_copy(card.data).polygons) < 2
+    trimmed = bake_map(floor)
+
+    tree.links.new(calculate(tree, "ABSOLUTE", alpha), shader.inputs["Alpha"])
+    assert len(trimmed_copy(card.data).polygons) == 1
+    assert trimmed.ao.mean() < 0.9
+    assert trimmed.ao == pytest.approx(bake_map(floor).ao, abs=0.02)
+
+
+def test_a_cutout_that_shows_where_its_alpha_is_zero_is_not_trimmed(floor):
+    shader = add_material(add_ceiling())
+    tree = shader.id_data
+    alpha = add_image_node(tree, np.zeros((64, 64, 4))).outputs["Alpha"]
+    tree.links.new(alpha, shader.inputs["Alpha"])
+    assert bake_map(floor).ao.min() > 0.99
+    tree.links.new(calculate(tree, "SUBTRACT", 1, alpha), shader.inputs["Alpha"])
+    assert bake_map(floor).ao.max() < 0.01
