@@ -7,8 +7,6 @@ import blf
 import bpy
 from bpy.types import Context, Operator, UILayout
 
-from ..bake_scripts.wording import counted as counted
-
 ICONS = {"done": "CHECKMARK", "note": "INFO", "warning": "ERROR", "error": "CANCEL"}
 MOST_SHOWN = 4
 FRAME_WIDTH = 88  # of the panel, the box, the icon and the tabs, at a UI scale of 1

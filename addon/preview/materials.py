@@ -5,7 +5,7 @@ from bpy.types import Context, Object, Operator
 
 from ...bake_scripts.preview.wiring import add_nodes, has_nodes, remove_nodes
 from ...bake_scripts.scene.stored import stored_maps
-from ..notices import counted
+from ...bake_scripts.wording import counted
 from ..selection import selected_targets
 
 

@@ -12,6 +12,8 @@ OPEN_MOMENT = 2 / 3
 BURIED_AO = 1e-4
 """Under this, no ray found the sky."""
 MAX_TILT_COSINE = 0.05
+REVERSED_COSINE = -0.5
+"""A face is wound backwards only past this. At a sharp edge, smooth normals dip a little below their face."""
 SEAT_TILE = 4
 BLOCKED_RED = 1024.0
 """What a blocked ray adds to the red of the negative sky: so much that even one ray shows."""
@@ -92,9 +94,11 @@ def moments(residuals: Floats, ao: Floats, normals: Floats) -> Floats:
 
 def facing(face_normals: Floats, normals: Floats) -> tuple[Floats, Floats]:
     """Both normals, (n, 3), made fit to trace with: the face turned to the side that is shaded."""
-    cosine = dot(face_normals, normals)[:, None]
-    face_normals = np.where(cosine < 0, -face_normals, face_normals)
-    normals = unit(normals + face_normals * np.maximum(MAX_TILT_COSINE - np.abs(cosine), 0))
+    backwards = dot(face_normals, normals)[:, None] < REVERSED_COSINE
+    face_normals = np.where(backwards, -face_normals, face_normals)
+    normals = unit(
+        normals + face_normals * np.maximum(MAX_TILT_COSINE - dot(face_normals, normals), 0)[:, None]
+    )
     has_area = face_normals.any(axis=1, keepdims=True)
     normals[~normals.any(axis=1)] = 0, 0, 1
     return np.where(has_area, face_normals, normals), normals

@@ -17,10 +17,12 @@ from .triangles import Triangles
 from .vectors import Floats, Ints, dot, tangent_frames, unit
 
 PROBES = 40_000
-"""Spread by area, on top of the three that every triangle gets."""
+"""Spread by area. A triangle gets at least three, or one in its middle if its share is under TINY."""
+TINY = 0.5 / PROBES
 BURIED_WEIGHT = 0.02
 """A point that sees no sky, beside others that do, is rarely seen itself, so it has little say."""
-SMOOTHING = 0.05
+SMOOTHING, TINY_SMOOTHING = 0.05, 0.4
+"""One probe tells nothing of a triangle's slope, so fitting it closely would only sharpen noise."""
 ROUNDS = 30
 
 
@@ -35,8 +37,10 @@ def vertex_colors(
     (part,) = triangles.parts
     normals = unit(triangles.normals)
     shares = triangles.areas / max(triangles.areas.sum(), np.finfo(float).tiny)
-    counts = 3 * np.ceil(shares * PROBES / 3).clip(1, 100).astype(np.int64)
+    counts = np.where(shares < TINY, 1, 3 * np.ceil(shares * PROBES / 3).clip(1, 100).astype(np.int64))
     triangle, weights = triangles.scatter(counts)
+    alone = counts[triangle] == 1
+    weights[alone] = 1 / 3
     probes = probes_at(triangle, weights)
     occlusion = trace(probes, quality.rays).T
     # The residual is relative to the normal that was traced with, which may be a high-poly mesh's.
@@ -58,7 +62,8 @@ def vertex_colors(
     mass = gathered(1)
     values = np.array([gathered(channel) for channel in occlusion]) / mass
     missing = occlusion - (values[:, vertex] * blend).sum(axis=1)
-    values += solve(vertex, blend * np.sqrt(say), missing * np.sqrt(say), SMOOTHING * mass, ROUNDS)
+    stiffness = gathered(np.where(alone, TINY_SMOOTHING, SMOOTHING))
+    values += solve(vertex, blend * np.sqrt(say), missing * np.sqrt(say), stiffness, ROUNDS)
 
     at_corners = values[:, vertex[:, np.cumsum(counts) - 1].T]
     ao = at_corners[3].clip(0, 1)

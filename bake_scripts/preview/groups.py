@@ -11,6 +11,7 @@ import numpy as np
 from ..maps.vectors import Floats, length
 from ..scene.occluders import GROUND_GAP, candidates, other_levels, stand_ins
 from ..scene.pairs import pairs_by_name
+from ..scene.strands import has_hair_or_points
 from ..settings import BakeSettings
 from .shapes import Model
 
@@ -83,5 +84,8 @@ def unmatched(settings: BakeSettings, models: Iterable[Model] = ()) -> list[str]
         "Live shows normal maps whenever Materials is on.": not settings.normal_maps,
         "Live does not project from high-poly meshes.": paired,
         "Live cuts holes only by an Alpha value or image, not by other nodes.": misread,
+        "Hair and point clouds do not occlude in Live.": any(
+            map(has_hair_or_points, bpy.context.scene.objects)
+        ),
     }
     return [remark for remark, applies in remarks.items() if applies]

@@ -152,7 +152,7 @@ class _Corners:
         layer = layers.get(first.uv_layer if first else "") or max(layers, key=lambda one: one.active_render)
         uvs = self.uvs(self.mesh, layer.name)[self.corners[chosen]]
         if first:
-            uvs = (uvs @ first.matrix[:2, :2].T + first.matrix[:2, 3]).astype(np.float32)
+            uvs = first.place(uvs).astype(np.float32)
         if finish.normal.texture:
             tangents = self.tangents(self.mesh, layer.name)[chosen]
         return uvs, tangents

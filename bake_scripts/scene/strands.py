@@ -47,6 +47,10 @@ def solid_meshes(name: str, instance: bpy.types.DepsgraphObjectInstance) -> Iter
             yield _particle_hair(name, obj, system)
 
 
+def has_hair_or_points(obj: bpy.types.Object) -> bool:
+    return obj.type in TYPES or any(system.settings.type == "HAIR" for system in obj.particle_systems)
+
+
 def _is_hair(system: bpy.types.ParticleSystem) -> bool:
     return bool(system.particles) and (system.settings.type, system.settings.render_type) == ("HAIR", "PATH")
 

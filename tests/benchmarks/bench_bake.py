@@ -21,6 +21,9 @@ SUBJECTS = {  # model, object, and the UV layer; with none, one is generated
     "ship hull": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_hull", ""),
     "ship rigging": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_rigging", ""),
     "fox": ("fox/Fox.glb", "fox", "UVMap"),
+    "helmet glass": (HELMET, "GlassPlastic_low", "UVMap"),
+    "ship sails": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_sails", ""),
+    "tree trunk": ("tree/scene.gltf", "tree_tree material_0", ""),
 }
 COMPARABLE = ["--uv", "UVMap", "--distance", "none", "--space", "object", "--axes", "blender"]
 

@@ -1,11 +1,11 @@
-"""Every feature as a whole process, on a small and a large input, and one bake through three ways in."""
+"""Every feature as a whole process, on a small and a large input, and one bake through each way in."""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measuring import DIRAO, row, run, script, table
+from measuring import DIRAO, ROOT, row, run, script, table
 from PIL import Image
 
 IN_PYTHON = """
@@ -52,16 +52,24 @@ def features(folder, triangles, size):
     return {label: run(*DIRAO, *words) for label, words in commands.items()}
 
 
-def ways_in(folder):
-    model = folder / "ring.blend"
-    script("subjects.py", "sculpt", model, 20_000)
-    table("20,000 triangles at 2048 px", "Time")
-    for label, command in {
+def ways_in(folder, triangles):
+    model, portable = folder / "ring.blend", folder / "ring.obj"  # an older Blender cannot read the first
+    for path in (model, portable):
+        script("subjects.py", "sculpt", path, triangles)
+    launcher = [
+        ROOT / "tools" / "blender",
+        "--background",
+        "--python",
+        ROOT / "bake_scripts" / "dirao.py",
+        "--",
+    ]
+    commands = {
         "dirao bake": [*DIRAO, "bake", model, "-o", folder / "command"],
+        "blender --background, from OBJ": [*launcher, "bake", portable, "-o", folder / "blender"],
         "Python": [sys.executable, "-c", IN_PYTHON, model, folder / "python"],
         "The panel's operator": [sys.executable, "-c", IN_THE_PANEL, model],
-    }.items():
-        row(label, f"{run(*command).seconds:.1f} s")
+    }
+    return {label: run(*command) for label, command in commands.items()}
 
 
 with TemporaryDirectory() as small, TemporaryDirectory() as large:
@@ -69,4 +77,7 @@ with TemporaryDirectory() as small, TemporaryDirectory() as large:
     table("dirao", "5,000 triangles, 512 px", "500,000 triangles, 2048 px")
     for label in runs[0]:
         row(label, *(f"{each[label].seconds:.2f} s, {each[label].gigabytes:.2f} GB" for each in runs))
-    ways_in(Path(small))
+    runs = ways_in(Path(small), 5000), ways_in(Path(large), 500_000)
+    table("A 2048 px bake", "5,000 triangles", "500,000 triangles")
+    for label in runs[0]:
+        row(label, *(f"{each[label].seconds:.1f} s" for each in runs))

@@ -1,4 +1,4 @@
-"""Saving the scenes that the bake benchmarks use: subjects.py FUNCTION OUT.blend ARGUMENT..."""
+"""Saving the scenes that the bake benchmarks use: subjects.py FUNCTION OUT.blend|obj ARGUMENT..."""
 
 import sys
 from pathlib import Path
@@ -101,4 +101,7 @@ if __name__ == "__main__":
     function, output, *arguments = sys.argv[1:]
     bpy.ops.wm.read_factory_settings(use_empty=True)
     globals()[function](*arguments)
-    bpy.ops.wm.save_as_mainfile(filepath=output, compress=False)
+    if output.endswith(".obj"):
+        bpy.ops.wm.obj_export(filepath=output)
+    else:
+        bpy.ops.wm.save_as_mainfile(filepath=output, compress=False)

@@ -80,6 +80,21 @@ def test_a_smooth_shaded_cube_is_open_everywhere(scene):
     assert angle_between(baked.bent, UP).max() < 1
 
 
+def test_a_face_keeps_its_side_where_its_normals_dip_below_it(scene):
+    floor = add_quad("Floor")
+    floor.data.normals_split_custom_set_from_vertices([(0.98, 0, -0.2)] * 4)
+    add_box("Ground", (9, 9, 1), (0, 0, -0.6))
+    assert bake_map(floor).ao.min() > 0.999
+
+
+def test_a_face_wound_against_its_normals_is_baked_on_their_side(scene):
+    floor = add_quad("Floor")
+    floor.data.flip_normals()
+    floor.data.normals_split_custom_set_from_vertices([UP] * 4)
+    add_box("Ground", (9, 9, 1), (0, 0, -0.6))
+    assert bake_map(floor).ao.min() > 0.999
+
+
 def test_a_closed_interior_is_black_and_keeps_its_normal(scene):
     floor = add_quad("Floor")
     add_box("Room", (3, 3, 3))

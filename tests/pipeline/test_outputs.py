@@ -57,6 +57,17 @@ def test_a_buried_vertex_makes_no_black_blob(scene):
     assert split(vertex_colors(floor, target="vertex")).ao.min() > 0.9
 
 
+def test_tiny_triangles_get_one_probe_each_and_the_right_values(scene):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=20, y_subdivisions=20, size=0.002)
+    patch = bpy.context.object
+    add_quad("Floor", 0.5, (0, 0, -0.01)).select_set(True)
+    bpy.ops.object.join()
+    add_wall()
+    ao = split(vertex_colors(patch, target="vertex")).ao[: 4 * 20 * 20]
+    assert ao.mean() == pytest.approx(0.5, abs=0.005)
+    assert ao.std() < 0.03
+
+
 def test_the_same_scene_gives_the_same_pixels(scene):
     floor, _ = add_corner_scene()
     assert np.array_equal(*(bake_all([floor], size=64)[1][0] for _ in range(2)))

@@ -201,3 +201,8 @@ def test_it_says_when_only_cycles_can_work_out_the_holes(floor):
     alpha.id_data.links.new(alpha.id_data.nodes.new("ShaderNodeTexChecker").outputs[1], alpha)
     (remark,) = unmatched(settings, studio([floor]).models)
     assert "holes" in remark
+
+
+def test_live_says_that_hair_does_not_occlude(scene):
+    scene.collection.objects.link(bpy.data.objects.new("Fur", bpy.data.hair_curves.new("Fur")))
+    assert unmatched(BakeSettings(distance="none")) == ["Hair and point clouds do not occlude in Live."]
