@@ -1,5 +1,7 @@
 """What a tangent-space normal map adds to the normal at the samples of a map."""
 
+import itertools
+
 import numpy as np
 
 from .encoding import Encoding
@@ -22,24 +24,41 @@ class NormalMapper:
 
     def bend(self, bends: Ints, triangles: Bools, pixels: Floats, strength: float, flip_green: bool) -> None:
         """Fill in `bends`, (3, blocks, size * size), on some triangles from a (height, width, 4) image."""
-        surface, planes = self._surface, pixels[..., :3].transpose(2, 0, 1)
-        texels = self._texel_areas[triangles].sum() / max(self._uv_areas[triangles].sum(), 1e-30)
-        # Detail finer than the map's texels would turn into noise.
-        while planes[0].size > 3 * texels and not (planes.shape[1] % 2 or planes.shape[2] % 2):
-            planes = halved(planes)
-        scale = np.float32([strength, -strength if flip_green else strength, np.clip(strength, 0, 1)])[
-            :, None, None
-        ]
-        planes = np.multiply(planes, 2 * scale, order="C")
-        planes -= scale
-        planes[2] += 1 - scale[2]
+        surface = self._surface
+        levels, images = self._mip_levels(triangles, pixels[..., :3].transpose(2, 0, 1))
+        scale = np.float32([strength, -strength if flip_green else strength, np.clip(strength, 0, 1)])
         blocks = np.flatnonzero(np.isin(surface.blocks.chart, surface.charts.of_triangle[triangles]))
 
         def fill(chunk: slice) -> None:
             chosen = blocks[chunk]
             places = surface.locate(chosen)
-            mapped = self._frames.to_world(sample(planes, *interpolate(self._uvs, *places)), chosen)
+            (u, v), wanted = interpolate(self._uvs, *places), levels.take(places[0])
+            colors = np.zeros((3, *u.shape), np.float32)
+            for level, planes in images.items():
+                if (here := wanted == level).all():
+                    colors = sample(planes, u, v)
+                elif here.any():
+                    colors[:, here] = sample(planes, u[here], v[here])
+            stored = (2 * colors - 1) * scale[:, None, None]
+            stored[2] += 1 - scale[2]
+            mapped = self._frames.to_world(stored, chosen)
             bend = (mapped - self._normals[:, chosen]) * mapped.any(axis=0)
             bends[:, chosen] = np.where(triangles.take(places[0]), bend / BEND_STEP, bends[:, chosen])
 
         in_chunks(fill, len(blocks), surface.blocks.size**2)
+
+    def _mip_levels(self, triangles: Bools, planes: Floats) -> tuple[Ints, dict[int, Floats]]:
+        """Each triangle's level, and the image at the levels in use.
+
+        Detail finer than the map's texels would turn into noise, and one face may tile far more than another.
+        """
+        levels, images, waiting = np.zeros(len(triangles), np.int8), {}, triangles
+        for level in itertools.count():
+            can_halve = not (planes.shape[1] % 2 or planes.shape[2] % 2)
+            too_fine = waiting & can_halve & (planes[0].size * self._uv_areas > 3 * self._texel_areas)
+            if (waiting & ~too_fine).any():
+                images[level] = np.ascontiguousarray(planes)
+            if not too_fine.any():
+                break
+            levels[too_fine], planes, waiting = level + 1, halved(planes), too_fine
+        return levels, images

@@ -6,7 +6,7 @@ import pytest
 from directional_ao.bake_scripts.scene.arrays import read_uvs, write_uvs
 from directional_ao.bake_scripts.scene.plain_materials import plain_normal_map
 from support.baking import bake_map
-from support.scenes import UP, add_quad, angle_between
+from support.scenes import UNIT_UVS, UP, add_mesh, add_quad, angle_between
 from support.shapes import add_normal_map
 
 
@@ -86,6 +86,16 @@ def test_detail_finer_than_the_map_averages_out(scene):
     grain = np.dstack([np.random.default_rng(0).normal(0, 0.3, (256, 256, 2)), np.full((256, 256), 0.9)])
     add_plain_map(floor, grain)
     assert angle_between(bake_map(floor).bent, UP).mean() < 2.5
+
+
+def test_one_face_that_tiles_the_image_does_not_blur_the_others(scene):
+    vertices = [(x + u, v, 0) for x in (0, 2) for u, v in UNIT_UVS]
+    floor = add_mesh("Floor", vertices, [range(4), range(4, 8)], np.r_[UNIT_UVS, np.array(UNIT_UVS) * 100])
+    write_uvs(floor.data, "Halves", np.r_[UNIT_UVS, np.add(UNIT_UVS, (1, 0))] * (0.5, 1))
+    add_plain_map(floor, ripples())
+    bent = bake_map(floor, uv="Halves", size=64).bent
+    assert angle_between(bent[2:-2, 2:30], UP).mean() > 20
+    assert angle_between(bent[2:-2, 34:-2], UP).max() < 2
 
 
 @pytest.mark.parametrize(
