@@ -1,9 +1,11 @@
 """A cut-out occluder without its clear parts. Cycles shades every hit there, only to let the ray pass."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
-from ..maps.trimming import trim
+from ..maps.trimming import summed_areas, trim
 from ..maps.vectors import Floats, Ints
 from ..scene.arrays import (
     new_mesh,
@@ -19,8 +21,12 @@ from ..scene.plain_materials import plain_cutout
 from .readings import may_be_cut_out
 
 
-def trimmed_copy(mesh: bpy.types.Mesh) -> bpy.types.Mesh:
-    """A new mesh that blocks the same rays, with the same material slots."""
+def read_solid(image: bpy.types.Image) -> Ints:
+    return summed_areas(read_pixels(image)[..., 3] != 0)
+
+
+def trimmed_copy(mesh: bpy.types.Mesh, solid_of: Callable[[bpy.types.Image], Ints]) -> bpy.types.Mesh:
+    """A new mesh that blocks the same rays, with the same slots. `solid_of` is `read_solid`, or its cache."""
     slots = read_material_slots(mesh)
     used = {slot: material for slot, material in enumerate(mesh.materials) if slot in slots}
     cutouts = {slot: plain_cutout(material) for slot, material in used.items() if may_be_cut_out(material)}
@@ -39,7 +45,7 @@ def trimmed_copy(mesh: bpy.types.Mesh) -> bpy.types.Mesh:
     for slot, texture in textures.items():
         own = np.flatnonzero(slots == slot)
         uvs = texture.place(read_uvs(mesh, layers[slot])[corners[own]])
-        kept, weights = trim(uvs, read_pixels(texture.image)[..., 3] != 0)
+        kept, weights = trim(uvs, solid_of(texture.image))
         pieces.append((own[kept], weights))
     triangles, weights = (np.concatenate(each) for each in zip(*pieces, strict=True))
 

@@ -1,7 +1,7 @@
 import numpy as np
 from directional_ao.bake_scripts.maps.filtering import sample
 from directional_ao.bake_scripts.maps.raster import signed_areas
-from directional_ao.bake_scripts.maps.trimming import trim
+from directional_ao.bake_scripts.maps.trimming import summed_areas, trim
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 def test_whatever_reads_a_solid_texel_is_kept_once_and_keeps_its_side(seed, density, spread):
     random = np.random.default_rng(seed)
     solid, uvs = random.random((48, 80)) < density, (random.random((1, 3, 2)) - 0.5) * spread + 0.5
-    _, pieces = trim(uvs, solid)
+    _, pieces = trim(uvs, summed_areas(solid))
     points = random.dirichlet((1, 1, 1), 2000)
     holders = (points @ np.linalg.inv(pieces) >= 0).all(axis=2).sum(axis=0)
     reads = sample(solid[None].astype(float), *(points @ uvs[0]).T)[0] > 0

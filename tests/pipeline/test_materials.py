@@ -1,7 +1,8 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.tracer.cutouts import trimmed_copy
+from directional_ao.bake_scripts.tracer import stage
+from directional_ao.bake_scripts.tracer.cutouts import read_solid, trimmed_copy
 from directional_ao.bake_scripts.tracer.nodes import calculate
 from support.baking import bake_all, bake_map, split, trace_points
 from support.scenes import UNIT_UVS, UP, add_box, add_material, add_mesh, add_quad, angle_between
@@ -139,13 +140,35 @@ def test_trimming_a_cutout_changes_no_ray(floor, masked):
     if masked:  # as the glTF importer builds it
         alpha = calculate(tree, "SUBTRACT", 1, calculate(tree, "LESS_THAN", alpha, 0.5))
     tree.links.new(alpha, shader.inputs["Alpha"])
-    assert 0.5 < sum(face.area for face in trimmed_copy(card.data).polygons) < 2
+    assert 0.5 < sum(face.area for face in trimmed_copy(card.data, read_solid).polygons) < 2
     trimmed = bake_map(floor)
 
     tree.links.new(calculate(tree, "ABSOLUTE", alpha), shader.inputs["Alpha"])
-    assert len(trimmed_copy(card.data).polygons) == 1
+    assert len(trimmed_copy(card.data, read_solid).polygons) == 1
     assert trimmed.ao.mean() < 0.9
     assert trimmed.ao == pytest.approx(bake_map(floor).ao, abs=0.02)
+
+
+def add_clear_ceilings(share_the_mesh):
+    first = add_ceiling()
+    shader = add_material(first)
+    tree = shader.id_data
+    tree.links.new(add_image_node(tree, np.zeros((64, 64, 4))).outputs["Alpha"], shader.inputs["Alpha"])
+    add_ceiling(0.6).data = first.data if share_the_mesh else first.data.copy()
+
+
+def test_meshes_that_share_a_cutout_image_read_it_once(floor, monkeypatch):
+    add_clear_ceilings(share_the_mesh=False)
+    images = []
+    monkeypatch.setattr(stage, "read_solid", lambda image: images.append(image) or read_solid(image))
+    assert bake_map(floor).ao.min() > 0.99
+    assert len(images) == 1
+
+
+def test_with_cutouts_off_an_instanced_cutout_is_solid(floor, monkeypatch):
+    add_clear_ceilings(share_the_mesh=True)
+    monkeypatch.setattr(stage, "MAX_MERGED_COPIES", 0)
+    assert bake_map(floor, cutouts=False).ao.max() < 0.01
 
 
 def test_a_cutout_that_shows_where_its_alpha_is_zero_is_not_trimmed(floor):
