@@ -54,6 +54,7 @@ def trimmed_copy(mesh: bpy.types.Mesh, solid_of: Callable[[bpy.types.Image], Int
     for material in mesh.materials:
         trimmed.materials.append(material)
     trimmed.polygons.foreach_set("material_index", slots[triangles])
-    for layer in dict.fromkeys([render_layer(mesh), *layers.values()]):  # the first becomes the render layer
+    # The first becomes the render layer.
+    for layer in sorted(set(layers.values()), key=lambda name: name != render_layer(mesh)):
         write_uvs(trimmed, layer, weights @ read_uvs(mesh, layer)[corners[triangles]])
     return trimmed

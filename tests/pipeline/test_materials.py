@@ -149,6 +149,19 @@ def test_trimming_a_cutout_changes_no_ray(floor, masked):
     assert trimmed.ao == pytest.approx(bake_map(floor).ao, abs=0.02)
 
 
+def test_a_cutout_on_a_named_layer_needs_no_render_layer(floor):
+    ceiling = add_ceiling()
+    ceiling.data.uv_layers.new(name="Leaves")
+    ceiling.data.attributes.remove(ceiling.data.attributes["UVMap"])  # as Geometry Nodes can
+    shader = add_material(ceiling)
+    tree = shader.id_data
+    layer, picture = tree.nodes.new("ShaderNodeUVMap"), add_image_node(tree, [[(1, 1, 1, 0.5)]])
+    layer.uv_map = "Leaves"
+    tree.links.new(layer.outputs[0], picture.inputs["Vector"])
+    tree.links.new(picture.outputs["Alpha"], shader.inputs["Alpha"])
+    assert bake_map(floor).ao.mean() == pytest.approx(0.5, abs=0.02)
+
+
 def add_clear_ceilings(share_the_mesh):
     first = add_ceiling()
     shader = add_material(first)
