@@ -37,8 +37,8 @@ def engine_mesh(source: bpy.types.Mesh, first_layers: Sequence[str]) -> bpy.type
         _set_normals(mesh, read_normals(source)[corners.ravel()])
     for layer in dict.fromkeys([*first_layers, *source.uv_layers.keys()]):
         write_uvs(mesh, layer, read_uvs(source, layer)[corners])
-    if mesh.uv_layers:
-        mesh.uv_layers[render_layer(source)].active_render = True
+    if rendered := render_layer(source):
+        mesh.uv_layers[rendered].active_render = True
     for name in sorted(source.color_attributes.keys(), key=lambda name: name != _render_color(source)):
         write_colors(mesh, name, read_colors(source, name))
     return mesh

@@ -71,8 +71,10 @@ class Piece:
         return next(each for each in self.maps if each.image == sheet.image)
 
     def layer_of(self, texture: Texture) -> str:
-        known = texture.uv_layer in self.rest.mesh.uv_layers
-        return texture.uv_layer if known else render_layer(self.rest.mesh)
+        layers = self.rest.mesh.uv_layers.keys()
+        if texture.uv_layer in layers:
+            return texture.uv_layer
+        return render_layer(self.rest.mesh) or next(iter(layers), "")
 
     def uvs(self, layer: str) -> Floats:
         """(triangles, 3, 2)"""

@@ -56,6 +56,8 @@ def _bake_bends(receiver: Receiver, uvs: Floats, shelves: Shelves, device: Devic
             mesh.materials[slot] = _bend_material(material, scratch)
             studio.add_canvas(mesh.materials[slot])
         mesh.attributes.new(CANVAS_UVS, "FLOAT2", "CORNER")  # unlike uv_layers.new, also as a ninth layer
+        if not mesh.uv_layers.active:  # Cycles wants one, even when it is told which to bake on
+            mesh.uv_layers.active_index = 0
         obj = studio.place(mesh, receiver.part.matrix)
 
         bands = -(-shelves.height * shelves.width // MAX_BAND_PIXELS)

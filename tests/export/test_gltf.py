@@ -4,6 +4,7 @@ from support.exports import add_animated_rig, add_second_layer, add_valley, expo
 from support.gltf import Glb, needs_validator, validator_complaints
 from support.plans import quick_bake
 from support.scenes import add_mesh, add_quad
+from support.shapes import add_normal_map
 
 
 @needs_validator
@@ -20,6 +21,16 @@ def test_khronos_finds_nothing_wrong(scene, tmp_path, to):
     assert materials["Paint"]["normalTexture"].get("texCoord", 0) == 0
     assert materials["Bare"]["occlusionTexture"]["texCoord"] == 0
     assert len(document["animations"]) == 1
+
+
+def test_a_mesh_whose_active_layer_was_removed_bakes_and_exports(scene, tmp_path):
+    quad = add_quad("Quad")
+    quad.data.uv_layers.new(name="Other")
+    quad.data.attributes.remove(quad.data.attributes["UVMap"])  # as Geometry Nodes can
+    add_normal_map(quad, [[(0, 0, 1)]])
+    quick_bake([quad])
+    (material,) = Glb(export_here([quad], tmp_path, to="gltf").model).document["materials"]
+    assert material["occlusionTexture"]["texCoord"] == 0
 
 
 @needs_validator
