@@ -69,9 +69,7 @@ def _window_context() -> AbstractContextManager[object]:
 
 def run(argv: Sequence[str] | None = None) -> NoReturn:
     """Run as the whole process, and skip Blender's slow tidying of memory at exit."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # idle BLAS threads spin on the cores that Cycles wants
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin on the cores that Cycles wants
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # on Windows, a pipe cannot spell every name
     try:

@@ -18,7 +18,8 @@ BRIGHT = 0.25
 
 def noise_variance(ao: Floats, rays: int) -> Floats:
     """The variance of A from stratified rays, which err only along the outline of the open sky."""
-    return np.sqrt(np.maximum(ao * (1 - ao), 0) + np.float32(0.1 / rays)) * np.float32(0.64 / rays**1.5)
+    decay = rays**1.1 * min(rays, 32) ** 0.4  # slower past 32, where slats and ropes make most of the noise
+    return np.sqrt(np.maximum(ao * (1 - ao), 0) + np.float32(0.1 / rays)) * np.float32(0.64 / decay)
 
 
 def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -> None:

@@ -36,14 +36,16 @@ def find_ends(
 
         on_edge = np.zeros(len(samples), bool)
         on_edge[new] = between & (pair < len(known)).all(axis=0)
-        on_edge[on_edge] = agree(*known[around[along][:, on_edge]], quality)
+        on_edge[on_edge] = agree(known[around[along][:, on_edge]], quality)
         in_centre = between & beside.any(axis=0) & (on_edge[beside] | (beside == 0)).all(axis=0)
         in_centre &= guess & (pair >= len(known)).any(axis=0) & ~ends[:, new].any(axis=0)
         np.copyto(ends[:, new], pair, where=on_edge[new] | in_centre)
     return ends * ~ends[0].take(ends).any(axis=0)
 
 
-def agree(one: Floats, other: Floats, quality: Quality, leeway: float = 1) -> Bools:
+def agree(pairs: Floats, quality: Quality, leeway: float = 1) -> Bools:
+    """`pairs` is (2, n, 4)."""
+    one, other = pairs
     noise = noise_variance((one + other)[:, 3] / 2, quality.rays)
     near = dot(one - other, one - other) < ((quality.tolerance * STRICTNESS) ** 2 + noise) * leeway**2
     return near & ((one[:, 3] < BURIED_AO) == (other[:, 3] < BURIED_AO))

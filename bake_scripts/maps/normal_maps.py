@@ -26,14 +26,16 @@ class NormalMapper:
         """Fill in `bends`, (3, blocks, size * size), on some triangles from a (height, width, 4) image."""
         surface = self._surface
         levels, images = self._mip_levels(triangles, pixels[..., :3].transpose(2, 0, 1))
-        scale = np.float32([strength, -strength if flip_green else strength, np.clip(strength, 0, 1)])
+        scale = np.array(
+            [strength, -strength if flip_green else strength, np.clip(strength, 0, 1)], np.float32
+        )
         blocks = np.flatnonzero(np.isin(surface.blocks.chart, surface.charts.of_triangle[triangles]))
 
         def fill(chunk: slice) -> None:
             chosen = blocks[chunk]
             places = surface.locate(chosen)
             (u, v), wanted = interpolate(self._uvs, *places), levels.take(places[0])
-            colors = np.zeros((3, *u.shape), np.float32)
+            colors: Floats = np.zeros((3, *u.shape), np.float32)
             for level, planes in images.items():
                 if (here := wanted == level).all():
                     colors = sample(planes, u, v)

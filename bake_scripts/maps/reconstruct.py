@@ -91,7 +91,7 @@ def reconstruct(
         rows = row_of[corners]
         around = lattice.neighbours(rows, len(samples))
 
-        ends = np.zeros((2, len(samples)), np.int32)
+        ends: Ints = np.zeros((2, len(samples)), np.int32)
         if levels:
             ends = find_ends(blocks, normals, samples, known, around, quality, guess=side > 1)
             ends[:, rows[under_thin_parts(cells, side)]] = 0
@@ -100,7 +100,7 @@ def reconstruct(
         known = np.r_[known, np.zeros((len(new), 4), np.float32)]
         known[row_of[new[traced]]] = trace(replace(probes_at(new[traced]), seats=seats[traced]), rays, step)
         known[between] = known[ends[:, between]].mean(axis=0)
-        wrong = between[~agree(*known[ends[:, between]], quality, GUESS_LEEWAY)]
+        wrong = between[~agree(known[ends[:, between]], quality, GUESS_LEEWAY)]
         row_of[samples[wrong]] = 0  # so that the next round traces them
         denoise(known, len(new), around, rays, widely=not levels)
 

@@ -33,9 +33,8 @@ def stitch(image: NDArray[Any], covered: Bools, surface: Surface, encoding: Enco
         return values.take(ends[:, 0], axis=0) * (1 - along) + values.take(ends[:, 1], axis=0) * along
 
     x, y = np.moveaxis(on_seam(uvs), -1, 0)
-    taps, weights = (
-        each.swapaxes(0, 1) for each in bilinear_taps(x, y, surface.width, surface.height, "clip")
-    )
+    taps, weights = bilinear_taps(x, y, surface.width, surface.height, "clip")
+    taps, weights = taps.swapaxes(0, 1), weights.swapaxes(0, 1)
     if surface.stacked is not None:  # a texel that several faces share cannot agree with all their neighbours
         weights = weights * ~surface.stacked[taps].any(axis=(0, 1))
     if not weights.any():

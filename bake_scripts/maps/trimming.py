@@ -18,13 +18,18 @@ def summed_areas(solid: Bools) -> Ints:
     return np.pad(solid, (1, 0)).cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
 
 
-def trim(uvs: Floats, sums: Ints) -> tuple[Ints, Floats]:
+def affordable_depth(triangles: int) -> int:
+    """How often so many triangles may be quartered."""
+    return sum(triangles * 4**depth <= MAX_PIECES for depth in range(1, MAX_DEPTH + 1))
+
+
+def trim(uvs: Floats, sums: Ints, depth: int) -> tuple[Ints, Floats]:
     """Pieces that cover all of (triangles, 3, 2) that reads a solid texel, given their `summed_areas`.
 
     Returns each piece's triangle, and its corners as weights of that triangle's, (pieces, 3, 3).
     """
     levels = [np.eye(3)[None]]
-    while len(levels) <= MAX_DEPTH and 4 * len(levels[-1]) * len(uvs) <= MAX_PIECES:
+    for _ in range(depth):
         levels.append((QUARTERS @ levels[-1][:, None]).reshape(-1, 3, 3))
     needed = _may_read(levels[-1] @ uvs[:, None], sums)
     triangles, weights = [], []

@@ -1,11 +1,12 @@
 """A cut-out occluder without its clear parts. Cycles shades every hit there, only to let the ray pass."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from functools import lru_cache
 
 import bpy
 import numpy as np
 
-from ..maps.trimming import summed_areas, trim
+from ..maps.trimming import affordable_depth, summed_areas, trim
 from ..maps.vectors import Floats, Ints
 from ..scene.arrays import (
     new_mesh,
@@ -17,44 +18,56 @@ from ..scene.arrays import (
     render_layer,
     write_uvs,
 )
+from ..scene.limits import count_triangles
+from ..scene.materials import Texture
 from ..scene.plain_materials import plain_cutout
 from .readings import may_be_cut_out
 
-
-def read_solid(image: bpy.types.Image) -> Ints:
-    return summed_areas(read_pixels(image)[..., 3] != 0)
+KEPT_IMAGES = 4
 
 
-def trimmed_copy(mesh: bpy.types.Mesh, solid_of: Callable[[bpy.types.Image], Ints]) -> bpy.types.Mesh:
-    """A new mesh that blocks the same rays, with the same slots. `solid_of` is `read_solid`, or its cache."""
-    slots = read_material_slots(mesh)
-    used = {slot: material for slot, material in enumerate(mesh.materials) if slot in slots}
-    cutouts = {slot: plain_cutout(material) for slot, material in used.items() if may_be_cut_out(material)}
-    textures = {slot: texture for slot, texture in cutouts.items() if texture}
-    layers = {slot: texture.uv_layer or render_layer(mesh) for slot, texture in textures.items()}
-    if (
-        not cutouts
-        or len(textures) < len(cutouts)
-        or not all(name in mesh.uv_layers for name in layers.values())
-    ):
-        return mesh.copy()
+class Trimmer:
+    """All of a stage's meshes share one budget of pieces."""
 
-    vertices, corners = read_triangles(mesh)
-    whole = np.flatnonzero(~np.isin(slots, list(textures)))
-    pieces: list[tuple[Ints, Floats]] = [(whole, np.tile(np.eye(3), (len(whole), 1, 1)))]
-    for slot, texture in textures.items():
-        own = np.flatnonzero(slots == slot)
-        uvs = texture.place(read_uvs(mesh, layers[slot])[corners[own]])
-        kept, weights = trim(uvs, solid_of(texture.image))
-        pieces.append((own[kept], weights))
-    triangles, weights = (np.concatenate(each) for each in zip(*pieces, strict=True))
+    def __init__(self, meshes: Iterable[bpy.types.Mesh]) -> None:
+        self._textures = {mesh: textures for mesh in meshes if (textures := _plain_cutouts(mesh))}
+        self._depth = affordable_depth(sum(map(count_triangles, self._textures)))
+        self._solid_of = lru_cache(KEPT_IMAGES)(lambda image: summed_areas(read_pixels(image)[..., 3] != 0))
 
-    positions = (weights @ read_positions(mesh)[vertices[triangles]]).reshape(-1, 3)
-    trimmed = new_mesh(positions, np.arange(len(positions)))
-    for material in mesh.materials:
-        trimmed.materials.append(material)
-    trimmed.polygons.foreach_set("material_index", slots[triangles])
-    # The first becomes the render layer.
-    for layer in sorted(set(layers.values()), key=lambda name: name != render_layer(mesh)):
-        write_uvs(trimmed, layer, weights @ read_uvs(mesh, layer)[corners[triangles]])
-    return trimmed
+    def copy(self, mesh: bpy.types.Mesh) -> bpy.types.Mesh:
+        """A new mesh that blocks the same rays, with the same slots."""
+        if not self._depth or mesh not in self._textures:
+            return mesh.copy()
+        textures, slots = self._textures[mesh], read_material_slots(mesh)
+        layers = {slot: texture.uv_layer or render_layer(mesh) for slot, texture in textures.items()}
+        vertices, corners = read_triangles(mesh)
+        whole = np.flatnonzero(~np.isin(slots, list(textures)))
+        pieces: list[tuple[Ints, Floats]] = [(whole, np.tile(np.eye(3), (len(whole), 1, 1)))]
+        for slot, texture in textures.items():
+            own = np.flatnonzero(slots == slot)
+            uvs = texture.place(read_uvs(mesh, layers[slot])[corners[own]])
+            kept, weights = trim(uvs, self._solid_of(texture.image), self._depth)
+            pieces.append((own[kept], weights))
+        triangles, weights = (np.concatenate(each) for each in zip(*pieces, strict=True))
+
+        positions = (weights @ read_positions(mesh)[vertices[triangles]]).reshape(-1, 3)
+        trimmed = new_mesh(positions, np.arange(len(positions)))
+        for material in mesh.materials:
+            trimmed.materials.append(material)
+        trimmed.polygons.foreach_set("material_index", slots[triangles])
+        # The first becomes the render layer.
+        for layer in sorted(set(layers.values()), key=lambda name: name != render_layer(mesh)):
+            write_uvs(trimmed, layer, weights @ read_uvs(mesh, layer)[corners[triangles]])
+        return trimmed
+
+
+def _plain_cutouts(mesh: bpy.types.Mesh) -> dict[int, Texture]:
+    """By slot. Empty if any cutout is not plain, since that could read anything of the mesh."""
+    textures = {}
+    for slot, material in enumerate(mesh.materials):
+        if may_be_cut_out(material) and slot in read_material_slots(mesh):
+            texture = plain_cutout(material)
+            if not texture or (texture.uv_layer or render_layer(mesh)) not in mesh.uv_layers:
+                return {}
+            textures[slot] = texture
+    return textures

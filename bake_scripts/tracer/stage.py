@@ -1,7 +1,7 @@
 """The occluders, set up in a private scene with materials that only block or pass rays."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import bpy
 import numpy as np
@@ -11,7 +11,7 @@ from ..maps.vectors import Floats, Ints, transform_points
 from ..scene.arrays import new_mesh, read_positions, read_triangles, write_positions
 from ..scene.plan import Occluder
 from ..scene.scratch import Scratch
-from .cutouts import read_solid, trimmed_copy
+from .cutouts import Trimmer
 from .nodes import Value, add_node, empty_tree, set_surface
 from .readings import extract_opacity, is_only_a_volume, may_be_cut_out
 from .skies import Skies
@@ -19,8 +19,6 @@ from .studio import Studio
 
 MAX_MERGED_COPIES = 500_000
 """The triangles that repeats of one mesh may add before instancing it is the cheaper way."""
-KEPT_CUTOUT_IMAGES = 8
-"""Hundreds of plants may share a few large images."""
 
 
 class Stage:
@@ -42,7 +40,7 @@ class Stage:
 
         positions: list[Floats] = [np.empty((0, 3))]
         triangles: list[Ints] = [np.empty((0, 3), np.int32)]
-        count, solid_of = 0, lru_cache(KEPT_CUTOUT_IMAGES)(read_solid)
+        count, trimmer = 0, Trimmer(occluder.mesh for occluder in occluders if cutouts)
         for occluder in occluders:
             materials = [self._material_for(material) for material in occluder.mesh.materials]
             vertices = read_triangles(occluder.mesh)[0]
@@ -53,7 +51,7 @@ class Stage:
                 triangles.append(placed[1] + count)
                 count += len(placed[0])
             else:
-                mesh = scratch.add(trimmed_copy(occluder.mesh, solid_of) if cutouts else occluder.mesh.copy())
+                mesh = scratch.add(trimmer.copy(occluder.mesh))
                 for slot, material in enumerate(materials):
                     mesh.materials[slot] = material
                 mesh.materials.append(self._opaque)

@@ -1,6 +1,6 @@
 """The whole `dirao bake` process against the hand-made recipe: bench_bake.py [SECTION...]
 
-The recipe is slow, so all sections together take about an hour on two cores.
+The recipe is slow, so all sections together take over an hour on two cores.
 """
 
 import json
@@ -42,6 +42,11 @@ def bake_subject(folder, label, *flags):
     return run, baked
 
 
+def median_of_three(timed, *arguments):
+    """For the short runs whose time goes into a ratio."""
+    return sorted((timed(*arguments) for _ in range(3)), key=lambda each: each[0].seconds)[1]
+
+
 def recipe(folder, label, method, size=2048):
     output = folder / f"{method}.png"
     return script("recipe.py", method, *subject(folder, label), size, output).result["seconds"], str(output)
@@ -56,7 +61,7 @@ def recipes(folder):
     ratios = []
     for label in SUBJECTS:
         (slow, slow_map), (node, _) = recipe(folder, label, "skies"), recipe(folder, label, "ao-node")
-        run, baked = bake_subject(folder, label)
+        run, baked = median_of_three(bake_subject, folder, label)
         ours, theirs = errors(folder, label, baked["path"], slow_map)
         ratios.append(slow / run.seconds)
         row(
@@ -75,7 +80,7 @@ def materials(folder):
     for label, (model, name) in {**cases, "tree": ("tree/scene.gltf", "")}.items():
         flags = ["--object", name] if name else []
         full, bare = (
-            bake(MODELS / model, folder, *flags, *more)[0].seconds
+            median_of_three(bake, MODELS / model, folder, *flags, *more)[0].seconds
             for more in ([], ["--no-normal-maps", "--no-cutouts"])
         )
         row(label, f"{full:.1f} s", f"{bare:.1f} s", f"{full / bare:.2f}")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 def test_whatever_reads_a_solid_texel_is_kept_once_and_keeps_its_side(seed, density, spread):
     random = np.random.default_rng(seed)
     solid, uvs = random.random((48, 80)) < density, (random.random((1, 3, 2)) - 0.5) * spread + 0.5
-    _, pieces = trim(uvs, summed_areas(solid))
+    _, pieces = trim(uvs, summed_areas(solid), depth=4)
     points = random.dirichlet((1, 1, 1), 2000)
     holders = (points @ np.linalg.inv(pieces) >= 0).all(axis=2).sum(axis=0)
     reads = sample(solid[None].astype(float), *(points @ uvs[0]).T)[0] > 0

@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao.bake_scripts.tracer import stage
-from directional_ao.bake_scripts.tracer.cutouts import read_solid, trimmed_copy
+from directional_ao.bake_scripts.tracer.cutouts import Trimmer
 from directional_ao.bake_scripts.tracer.nodes import calculate
 from support.baking import bake_all, bake_map, split, trace_points
 from support.scenes import UNIT_UVS, UP, add_box, add_material, add_mesh, add_quad, angle_between
@@ -140,11 +140,11 @@ def test_trimming_a_cutout_changes_no_ray(floor, masked):
     if masked:  # as the glTF importer builds it
         alpha = calculate(tree, "SUBTRACT", 1, calculate(tree, "LESS_THAN", alpha, 0.5))
     tree.links.new(alpha, shader.inputs["Alpha"])
-    assert 0.5 < sum(face.area for face in trimmed_copy(card.data, read_solid).polygons) < 2
+    assert 0.5 < sum(face.area for face in Trimmer([card.data]).copy(card.data).polygons) < 2
     trimmed = bake_map(floor)
 
     tree.links.new(calculate(tree, "ABSOLUTE", alpha), shader.inputs["Alpha"])
-    assert len(trimmed_copy(card.data, read_solid).polygons) == 1
+    assert len(Trimmer([card.data]).copy(card.data).polygons) == 1
     assert trimmed.ao.mean() < 0.9
     assert trimmed.ao == pytest.approx(bake_map(floor).ao, abs=0.02)
 
