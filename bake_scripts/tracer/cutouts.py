@@ -23,7 +23,8 @@ from ..scene.materials import Texture
 from ..scene.plain_materials import plain_cutout
 from .readings import may_be_cut_out
 
-KEPT_IMAGES = 4
+KEPT_IMAGES = 8
+"""Hundreds of plants may share a few large images."""
 
 
 class Trimmer:

@@ -1,7 +1,8 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.tracer import stage
+from directional_ao.bake_scripts.scene.arrays import read_pixels
+from directional_ao.bake_scripts.tracer import cutouts, stage
 from directional_ao.bake_scripts.tracer.cutouts import Trimmer
 from directional_ao.bake_scripts.tracer.nodes import calculate
 from support.baking import bake_all, bake_map, split, trace_points
@@ -173,7 +174,7 @@ def add_clear_ceilings(share_the_mesh):
 def test_meshes_that_share_a_cutout_image_read_it_once(floor, monkeypatch):
     add_clear_ceilings(share_the_mesh=False)
     images = []
-    monkeypatch.setattr(stage, "read_solid", lambda image: images.append(image) or read_solid(image))
+    monkeypatch.setattr(cutouts, "read_pixels", lambda image: images.append(image) or read_pixels(image))
     assert bake_map(floor).ao.min() > 0.99
     assert len(images) == 1
 
