@@ -19,6 +19,6 @@ class Quality:
 
 QUALITIES = {
     "draft": Quality(rays=8, texel_rays=4, tolerance=0.2, unevenness=0.5, relief_cells=512),
-    "standard": Quality(rays=32, texel_rays=16, tolerance=0.14, unevenness=0.2, relief_cells=1024),
+    "standard": Quality(rays=32, texel_rays=16, tolerance=0.125, unevenness=0.13, relief_cells=1024),
     "final": Quality(rays=512, texel_rays=128, tolerance=0.04, unevenness=0.05, relief_cells=2048),
 }

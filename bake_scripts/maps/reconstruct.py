@@ -17,7 +17,7 @@ from .vectors import Bools, Floats, Ints, dot
 
 LEEWAYS = (1.0, 1.87, 3.48)
 """On the tolerance, in each round and from then on: an error in a smaller cell covers fewer texels."""
-NOISE_MARGIN = 2.0
+NOISE_MARGIN = 1.5
 """In standard deviations of a probe before denoising."""
 LIT = 0.05
 """Under this AO, detail is too dark to be worth looking for."""
