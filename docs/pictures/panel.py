@@ -14,6 +14,7 @@ MODEL = ROOT.parent / "shared/assets/models/flight_helmet/FlightHelmet.gltf"
 SCENE = f"""
     import math, mathutils
     bpy.ops.import_scene.gltf(filepath={str(MODEL)!r})
+    bpy.data.objects.remove(bpy.data.objects["Lenses_low"])  # the preview cannot show glass
     bpy.context.view_layer.objects.active = bpy.data.objects["LeatherParts_low"]
     bpy.context.scene.directional_ao.size_menu = "1024"
     bpy.context.scene.directional_ao_preview.materials = False
