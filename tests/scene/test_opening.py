@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from directional_ao import DiraoError
 from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
+from directional_ao.bake_scripts.scene.quiet import quiet
 from directional_ao.bake_scripts.scene.stored import stored_maps
 from directional_ao.bake_scripts.scene.writing import write_model
 from PIL import Image
@@ -36,7 +37,8 @@ def save_as(path):
 @pytest.mark.parametrize("suffix", EXPORTERS)
 def test_every_format_opens_silently_under_an_odd_name(scene, tmp_path, capfd, suffix):
     add_box("Box", size=(1, 2, 3))
-    path = save_as(tmp_path / f"model{suffix}").rename(tmp_path / f"Mön 模型 [1] #2{suffix.upper()}")
+    with quiet():  # or the exporter's words wait in C's buffer
+        path = save_as(tmp_path / f"model{suffix}").rename(tmp_path / f"Mön 模型 [1] #2{suffix.upper()}")
     capfd.readouterr()
     open_model(path)
     part = planned(choose_objects()).receiver.part
