@@ -86,7 +86,7 @@ class ProjectedSurface:
         surface, area = self._surface, self._surface.blocks.size**2
         self._frames[part] = *projector.origin, projector.size
         first, last = np.searchsorted(surface.block_parts, [part, part + 1])
-        first_triangle, total = np.searchsorted(surface.triangles.part, part), 0
+        first_triangle, total = surface.triangles.of_part(part).start, 0
         for start in range(first, last, BATCH_POINTS // area):
             chunk = slice(start, min(start + BATCH_POINTS // area, last))
             used = np.flatnonzero(surface.blocks.patches[chunk] >= 0)

@@ -26,7 +26,7 @@ class Frames:
             tangents = surface.triangles.local("tangents") if tangents is None else tangents
             self._tangents, self._signs = corner_table(tangents[..., :3]), tangents[:, 0, 3].copy()
 
-    def from_world(self, directions: Floats, chunk: slice | Ints) -> Floats:
+    def from_world(self, directions: Floats, chunk: slice) -> Floats:
         """Unit directions as the map stores them, before they become colours."""
         local = self._by_part(self._from_world, directions, chunk)
         if self._encoding.space == "tangent":

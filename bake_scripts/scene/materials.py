@@ -45,6 +45,12 @@ def source_of(socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
     return source
 
 
+def feeder(node: bpy.types.Node | None, socket: str, kind: str) -> bpy.types.Node | None:
+    """The node that feeds one of a node's inputs, if it is of that kind."""
+    source = node and source_of(node.inputs[socket])
+    return source.node if source and source.node.type == kind else None
+
+
 def upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeSocket]:
     """Every output socket that feeds an input, nearest first along each branch, also inside groups."""
     seen: set[bpy.types.NodeSocket] = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import bpy
 
-from .materials import Texture, find_texture, output_node, source_of, upstream
+from .materials import Texture, feeder, find_texture, output_node, source_of, upstream
 
 OPERATIONS = {
     "MULTIPLY": operator.mul,
@@ -29,10 +29,10 @@ class NormalMap(NamedTuple):
 
 
 def plain_normal_map(material: bpy.types.Material) -> NormalMap | None:
-    node = _feeder(_shader(material), "Normal", "NORMAL_MAP")
+    node = feeder(_shader(material), "Normal", "NORMAL_MAP")
     if not node or node.space != "TANGENT" or node.inputs["Strength"].is_linked:
         return None
-    picture = _feeder(node, "Color", "TEX_IMAGE")
+    picture = feeder(node, "Color", "TEX_IMAGE")
     texture = _plain_texture(node.inputs["Color"])
     if not (picture and texture) or texture.channel or picture.interpolation != "Linear":
         return None
@@ -67,12 +67,7 @@ def _shader(material: bpy.types.Material) -> bpy.types.Node | None:
     output = output_node(material)
     if output is None or output.inputs["Displacement"].is_linked:
         return None
-    return _feeder(output, "Surface", "BSDF_PRINCIPLED")
-
-
-def _feeder(node: bpy.types.Node | None, socket: str, kind: str) -> bpy.types.Node | None:
-    source = node and source_of(node.inputs[socket])
-    return source.node if source and source.node.type == kind else None
+    return feeder(output, "Surface", "BSDF_PRINCIPLED")
 
 
 def _plain_texture(socket: bpy.types.NodeSocket) -> Texture | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ..scene.materials import output_node, source_of, surface_nodes
+from ..scene.materials import feeder, output_node, source_of, surface_nodes
 from ..scene.scratch import Scratch
 from .nodes import Value, add_node, calculate_vector, feed
 
@@ -127,9 +127,7 @@ def _find(sockets: bpy.types.NodeInputs, identifier: str) -> bpy.types.NodeSocke
 
 
 def _displacement(material: bpy.types.Material | None) -> bpy.types.Node | None:
-    output = output_node(material)
-    source = output and source_of(output.inputs["Displacement"])
-    return source.node if source and source.node.type == "DISPLACEMENT" else None
+    return feeder(output_node(material), "Displacement", "DISPLACEMENT")
 
 
 def _value(socket: bpy.types.NodeSocket) -> Value:
