@@ -21,7 +21,7 @@ help: ## List the targets
 setup: $(DEV) ## Make .venv, with dirao and the development tools in it
 
 demo: $(RUNTIME) ## Bake a scene built in code, and say where the map is
-	"$(BIN)/python" -m directional_ao.bake_scripts.demo
+	"$(BIN)/python" -m directional_ao.bake_scripts.cli.demo
 
 test: $(DEV) ## Run the tests on the bpy module
 	"$(BIN)/python" -m pytest $(ARGS)

@@ -7,15 +7,15 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "BakeSettings": ".bake_scripts.settings",
-    "DiraoError": ".bake_scripts.errors",
+    "BakeSettings": ".bake_scripts.bake.settings",
+    "DiraoError": ".bake_scripts.core.common.errors",
     "ExportSettings": ".bake_scripts.export.settings",
-    "bake": ".bake_scripts.baking",
-    "check": ".bake_scripts.scene.check",
-    "export": ".bake_scripts.export.exporting",
-    "expose_particles": ".bake_scripts.particles.shading",
-    "relief": ".bake_scripts.relief",
-    "shade_particles": ".bake_scripts.particles.shading",
+    "bake": ".bake_scripts.bake.python_api",
+    "check": ".bake_scripts.bake.check",
+    "export": ".bake_scripts.export.pipeline",
+    "expose_particles": ".bake_scripts.particles.shading.occlusion",
+    "relief": ".bake_scripts.relief.height_map_bake",
+    "shade_particles": ".bake_scripts.particles.shading.occlusion",
 }
 
 

@@ -1,46 +1,20 @@
-"""What the artist sees: panels, operators, properties and the viewport preview."""
+"""What the artist sees, with one folder for each panel."""
 
-from . import (
-    bake,
-    command,
-    composite,
-    export,
-    jobs,
-    notices,
-    panels,
-    particles,
-    presets,
-    preview,
-    relief,
-    saving,
-    scene_settings,
-    staleness,
-)
+from . import command, particles, preview
+from .bake import operators, presets, properties, saving, staleness
+from .bake import panel as bake_panel
+from .common import jobs, notices
+from .common.registration import registration
+from .compositing import panel as passes_panel
+from .export import panel as export_panel
+from .relief import panel as relief_panel
 
-MODULES = (
-    scene_settings,
-    command,
-    notices,
-    staleness,
-    jobs,
-    bake,
-    saving,
-    presets,
-    panels,
-    composite,
-    relief,
-    preview,
-    export,
-    particles,
-)
-
-
-def register() -> None:
-    for module in MODULES:
-        module.register()
+_SHARED = (properties, command, notices, staleness, jobs, operators, saving, presets)
+PANELS = (bake_panel, passes_panel, relief_panel, preview, export_panel, particles)
+"""They appear in this order."""
+register, _unregister = registration(*_SHARED, *PANELS)
 
 
 def unregister() -> None:
     jobs.stop()  # while its operator still exists
-    for module in reversed(MODULES):
-        module.unregister()
+    _unregister()

@@ -11,10 +11,10 @@ import bpy
 import directional_ao
 import numpy as np
 import pytest
+from directional_ao.bake_scripts.bake.settings import BakeSettings
 from directional_ao.bake_scripts.cli.flags import given_options
 from directional_ao.bake_scripts.cli.main import COMMANDS
 from directional_ao.bake_scripts.preview.settings import PictureSettings
-from directional_ao.bake_scripts.settings import BakeSettings
 from support.manual import PAGES, ROOT, blocks, commands, new_scene, prose, write_stand_in
 
 INPUTS = ("input", "positive", "negative", "ao", "relief")

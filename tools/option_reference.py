@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from directional_ao.bake_scripts.batch.settings import AssetSettings, RunSettings
-from directional_ao.bake_scripts.composite_settings import CompositeSettings
+from directional_ao.bake_scripts.batch.settings import AssetSettings, BatchSettings
+from directional_ao.bake_scripts.compositing.settings import CompositeSettings
+from directional_ao.bake_scripts.core.common.options import Option
 from directional_ao.bake_scripts.export.settings import ExportSettings
-from directional_ao.bake_scripts.options import Option
 from directional_ao.bake_scripts.particles.settings import FileSettings
 from directional_ao.bake_scripts.preview.settings import PictureSettings
-from directional_ao.bake_scripts.relief_settings import ReliefSettings
+from directional_ao.bake_scripts.relief.settings import ReliefSettings
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
 INTRODUCTION = """\
@@ -27,7 +27,7 @@ SECTIONS = (
         "Bake",
         "For [`dirao bake`](baking.md). `check`, `preview` and `export` take them too, except for Batches "
         "and for the encoding that an engine decides.",
-        AssetSettings.options() | RunSettings.options(),
+        AssetSettings.options() | BatchSettings.options(),
     ),
     ("Export", "For [`dirao export`](unity.md#export).", ExportSettings.options()),
     ("Preview", "For [`dirao preview`](preview.md).", PictureSettings.options()),

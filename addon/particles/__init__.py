@@ -1,15 +1,6 @@
 """Shading particles: the panel, and the spheres in the viewport preview."""
 
+from ..common.registration import registration
 from . import panel, viewport
 
-MODULES = (panel, viewport)
-
-
-def register() -> None:
-    for module in MODULES:
-        module.register()
-
-
-def unregister() -> None:
-    for module in reversed(MODULES):
-        module.unregister()
+register, unregister = registration(panel, viewport)

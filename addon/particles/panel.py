@@ -3,16 +3,16 @@
 import math
 from dataclasses import dataclass
 
-import bpy
 from bpy.types import Context, Operator, Panel, Scene
 
-from ...bake_scripts.errors import DiraoError
-from ...bake_scripts.options import option
+from ...bake_scripts.core.common.errors import DiraoError
+from ...bake_scripts.core.common.options import option
 from ...bake_scripts.particles.blender.objects import owners, shade_objects
 from ...bake_scripts.particles.blender.results import clear_results, companion_of, results_data
 from ...bake_scripts.particles.settings import ParticleSettings, ShadingSettings
-from ..panels import SidebarPanel
-from ..properties import draw_settings, property_group, read_settings
+from ..common.property_groups import draw_settings, property_group, read_settings
+from ..common.registration import registration
+from ..common.sidebar import SidebarPanel
 from . import viewport
 
 
@@ -112,16 +112,9 @@ class DIRAO_PT_particles(SidebarPanel, Panel):
         draw_settings(self.layout, context.scene.directional_ao_particles, PanelParticleSettings)
 
 
-_register, _unregister = bpy.utils.register_classes_factory(
-    [DIRAO_PG_particles, DIRAO_OT_shade_particles, DIRAO_OT_clear_particles, DIRAO_PT_particles]
+register, unregister = registration(
+    DIRAO_OT_shade_particles,
+    DIRAO_OT_clear_particles,
+    DIRAO_PT_particles,
+    scene={"directional_ao_particles": DIRAO_PG_particles},
 )
-
-
-def register() -> None:
-    _register()
-    Scene.directional_ao_particles = bpy.props.PointerProperty(type=DIRAO_PG_particles)
-
-
-def unregister() -> None:
-    del Scene.directional_ao_particles
-    _unregister()

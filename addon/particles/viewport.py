@@ -4,18 +4,18 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import Context, Depsgraph, Object, Scene, SpaceView3D
+from bpy.types import Context, Depsgraph, Object, Scene
 
-from ...bake_scripts.errors import DiraoError
+from ...bake_scripts.core.common.errors import DiraoError
 from ...bake_scripts.particles.blender.results import has_shaded_instances, results_data
 from ...bake_scripts.particles.blender.spheres import Spheres
-from ...bake_scripts.preview.camera import View
+from ...bake_scripts.preview.drawing.camera import View
+from ..common.registration import NEW_DATA, registration
 from ..preview.lights import scene_lighting
 from ..preview.viewport import current_view, is_drawn_in
 
 _spheres: dict[int, Spheres | None] = {}
 """By the object's session_uid; None for an object with no shaded particles."""
-_handles: list[Any] = []
 
 
 def draw_particles(context: Context, view: View) -> None:
@@ -43,13 +43,11 @@ def _draw() -> None:
             draw_particles(context, current_view(context))
 
 
-@bpy.app.handlers.persistent
 def release(*_: Any) -> None:
     """Free the GPU's memory."""
     _spheres.clear()
 
 
-@bpy.app.handlers.persistent
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if _spheres and depsgraph.mode == "VIEWPORT":
         for update in depsgraph.updates:
@@ -57,20 +55,8 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
                 _spheres.pop(update.id.original.session_uid, None)
 
 
-def _handlers() -> list[tuple[list[Any], Any]]:
-    events = bpy.app.handlers
-    renewals = (events.load_post, events.undo_post, events.redo_post)
-    return [(events.depsgraph_update_post, _on_update), *((event, release) for event in renewals)]
-
-
-def register() -> None:
-    _handles.append(SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
-    for event, handler in _handlers():
-        event.append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _handlers():
-        event.remove(handler)
-    SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    release()
+register, unregister = registration(
+    handlers={_on_update: ["depsgraph_update_post"], release: NEW_DATA},
+    drawing={_draw: "POST_VIEW"},
+    at_end=release,
+)

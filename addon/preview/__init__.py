@@ -2,9 +2,8 @@
 
 from bpy.types import Context
 
-from . import materials, panels, properties, viewport
-
-MODULES = (properties, materials, viewport, panels)
+from ..common.registration import registration
+from . import materials, panel, properties, viewport
 
 
 def show(context: Context) -> None:
@@ -15,11 +14,4 @@ def show(context: Context) -> None:
     viewport.release()
 
 
-def register() -> None:
-    for module in MODULES:
-        module.register()
-
-
-def unregister() -> None:
-    for module in reversed(MODULES):
-        module.unregister()
+register, unregister = registration(properties, materials, viewport, panel)

@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Scene
 
-from ...bake_scripts.errors import DiraoError
-from ...bake_scripts.preview.lighting import Lighting
+from ...bake_scripts.core.common.errors import DiraoError
+from ...bake_scripts.preview.drawing.lighting import Lighting
+from ...bake_scripts.preview.drawing.sky import read_sky, uses_world
 from ...bake_scripts.preview.settings import PreviewSettings
-from ...bake_scripts.preview.sky import read_sky, uses_world
 from .properties import preview_settings
 
 WORLD_DELAY = 0.2

@@ -4,14 +4,14 @@ import time
 
 from bpy.types import Context
 
-from ...bake_scripts.preview.camera import View
-from ...bake_scripts.preview.groups import Group, group_models
-from ...bake_scripts.preview.lighting import Lighting
-from ...bake_scripts.preview.live import Live
-from ...bake_scripts.settings import BakeSettings
-from ..scene_settings import bake_settings
-from ..selection import selected_targets
-from .stage import Actor, Stage
+from ...bake_scripts.bake.settings import BakeSettings
+from ...bake_scripts.preview.drawing.camera import View
+from ...bake_scripts.preview.drawing.lighting import Lighting
+from ...bake_scripts.preview.live.occluder_groups import LiveGroup, group_models
+from ...bake_scripts.preview.live.occlusion import Live
+from ..bake.properties import bake_settings
+from ..common.selection import selected_targets
+from .viewport_scene import ViewportModel, ViewportScene
 
 FRAME_SECONDS, SLOW_FRAME_SHARE, MOST_SECONDS = 0.012, 0.5, 0.2
 
@@ -27,7 +27,7 @@ class LiveView:
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.live = Live(size)
-        self._groups: list[Group] = []
+        self._groups: list[LiveGroup] = []
         self._scene: object = None
         """What the groups were made from."""
         self._subject: object = None
@@ -35,12 +35,17 @@ class LiveView:
         self._last_frame = 0.0
 
     def update(
-        self, context: Context, stage: Stage, actors: list[Actor], view: View, lighting: Lighting
+        self,
+        context: Context,
+        viewport_scene: ViewportScene,
+        shown_models: list[ViewportModel],
+        view: View,
+        lighting: Lighting,
     ) -> None:
         began = time.perf_counter()
         baking = bake_settings(context.scene)
-        if (scene := (stage, stage.version, actors, baking)) != self._scene:
-            self._groups, self._scene = _groups(context, stage, actors, baking), scene
+        if (scene := (viewport_scene, viewport_scene.version, shown_models, baking)) != self._scene:
+            self._groups, self._scene = _groups(context, viewport_scene, shown_models, baking), scene
         subject = (self._groups, view, baking.cutouts, baking.ignore_backfaces)
         frame = began - LiveView._spent
         seconds = budget(frame - self._last_frame)
@@ -53,7 +58,9 @@ class LiveView:
         LiveView._spent += time.perf_counter() - began
 
 
-def _groups(context: Context, stage: Stage, actors: list[Actor], baking: BakeSettings) -> list[Group]:
+def _groups(
+    context: Context, viewport_scene: ViewportScene, shown_models: list[ViewportModel], baking: BakeSettings
+) -> list[LiveGroup]:
     targets = selected_targets(context) if baking.ground or baking.occluders == "collection" else []
-    models = [actor.model for actor in stage.actors]
-    return group_models([actor.model for actor in actors], models, targets, baking)
+    models = [shown_model.model for shown_model in viewport_scene.shown_models]
+    return group_models([shown_model.model for shown_model in shown_models], models, targets, baking)

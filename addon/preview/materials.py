@@ -3,10 +3,11 @@
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ...bake_scripts.preview.wiring import add_nodes, has_nodes, remove_nodes
-from ...bake_scripts.scene.stored import stored_maps
-from ...bake_scripts.wording import counted
-from ..selection import selected_targets
+from ...bake_scripts.blender.data.stored_maps import stored_maps
+from ...bake_scripts.core.common.wording import counted
+from ...bake_scripts.preview.shader_nodes.wiring import add_nodes, has_nodes, remove_nodes
+from ..common.registration import registration
+from ..common.selection import selected_targets
 
 
 def _baked(context: Context) -> list[Object]:
@@ -68,4 +69,4 @@ class DIRAO_OT_remove_nodes(Operator):
         return {"FINISHED"}
 
 
-register, unregister = bpy.utils.register_classes_factory([DIRAO_OT_add_nodes, DIRAO_OT_remove_nodes])
+register, unregister = registration(DIRAO_OT_add_nodes, DIRAO_OT_remove_nodes)

@@ -8,10 +8,11 @@ from bpy import props
 from bpy.types import PropertyGroup
 
 from ...bake_scripts.preview.settings import Color, PreviewSettings
-from ..fields import DataBlockField, Field, field_for
+from ..common.property_types import DataBlockProperty, OptionProperty, property_for
+from ..common.registration import registration
 
 
-class AngleField(Field):
+class AngleProperty(OptionProperty):
     """Blender keeps radians, and the option is in degrees."""
 
     def properties(self) -> dict[str, Any]:
@@ -24,7 +25,7 @@ class AngleField(Field):
         return round(math.degrees(getattr(group, self.name)), 3)
 
 
-class ColorField(Field):
+class ColorProperty(OptionProperty):
     def properties(self) -> dict[str, Any]:
         details = {"default": self.option.default, "min": 0, "max": 1, "subtype": "COLOR_GAMMA"}
         return {self.name: props.FloatVectorProperty(**details, **self.texts)}
@@ -33,7 +34,7 @@ class ColorField(Field):
         return Color(*getattr(group, self.name))
 
 
-class SunField(DataBlockField):
+class SunProperty(DataBlockProperty):
     def properties(self) -> dict[str, Any]:
         def is_sun(group: PropertyGroup, obj: bpy.types.Object) -> bool:
             return obj.type == "LIGHT" and obj.data.type == "SUN"
@@ -41,9 +42,10 @@ class SunField(DataBlockField):
         return {self.name: props.PointerProperty(type=bpy.types.Object, poll=is_sun, **self.texts)}
 
 
-_BY_KIND = {"angle": AngleField, "color": ColorField, "object": SunField}
-FIELDS: list[Field] = [
-    _BY_KIND.get(option.kind, field_for)(name, option) for name, option in PreviewSettings.options().items()
+_BY_KIND = {"angle": AngleProperty, "color": ColorProperty, "object": SunProperty}
+FIELDS: list[OptionProperty] = [
+    _BY_KIND.get(option.kind, property_for)(name, option)
+    for name, option in PreviewSettings.options().items()
 ]
 
 
@@ -71,11 +73,4 @@ def preview_settings(scene: bpy.types.Scene) -> PreviewSettings:
     return PreviewSettings(**{field.name: field.read(scene.directional_ao_preview) for field in FIELDS})
 
 
-def register() -> None:
-    bpy.utils.register_class(DIRAO_PG_preview)
-    bpy.types.Scene.directional_ao_preview = props.PointerProperty(type=DIRAO_PG_preview)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.directional_ao_preview
-    bpy.utils.unregister_class(DIRAO_PG_preview)
+register, unregister = registration(scene={"directional_ao_preview": DIRAO_PG_preview})

@@ -9,30 +9,31 @@ import gpu
 import numpy as np
 from bpy.types import Context, Depsgraph, Scene, SpaceView3D
 
-from ...bake_scripts.errors import DiraoError
-from ...bake_scripts.maps.srgb import to_linear
-from ...bake_scripts.preview.camera import View
-from ...bake_scripts.preview.lighting import Lighting
-from ...bake_scripts.preview.live import Live
-from ...bake_scripts.preview.meshes import draw_models
-from ...bake_scripts.preview.outlines import erase
-from ..notices import redraw_sidebars
+from ...bake_scripts.core.common.errors import DiraoError
+from ...bake_scripts.core.images.srgb import to_linear
+from ...bake_scripts.preview.drawing.camera import View
+from ...bake_scripts.preview.drawing.lighting import Lighting
+from ...bake_scripts.preview.drawing.lit_meshes import draw_models
+from ...bake_scripts.preview.drawing.outlines import erase
+from ...bake_scripts.preview.live.occlusion import Live
+from ..common.notices import redraw_sidebars
+from ..common.registration import NEW_DATA, registration
 from . import lights
 from .labels import draw_split_labels
 from .live_view import LiveView
-from .stage import Actor, Stage
+from .viewport_scene import ViewportModel, ViewportScene
 
 MOST_LIVE_VIEWS = 4
-DEPTH_PULL = 1.0
-SOLID_DEPTH_PULL = 0.05
-"""Solid shading's depth has no jitter to outdo, and a whole pixel's pull lets hidden steep faces through."""
+DEPTH_BIAS = 1.0
+SOLID_DEPTH_BIAS = 0.05
+"""In pixels towards the eye. Solid shading has no depth jitter, and more would reveal hidden steep faces."""
 EDIT_OPACITY = 0.6
 """Lets Edit Mode's edges and selection show through."""
 
 
 @dataclass
 class Kept:
-    stages: dict[Hashable, Stage] = field(default_factory=dict)
+    viewport_scenes: dict[Hashable, ViewportScene] = field(default_factory=dict)
     """By view layer."""
     live: dict[int, LiveView] = field(default_factory=dict)
     """By region, the last drawn last."""
@@ -40,7 +41,6 @@ class Kept:
 
 
 kept = Kept()
-_handles: list[Any] = []
 
 
 def is_drawn_in(space: SpaceView3D) -> bool:
@@ -48,9 +48,9 @@ def is_drawn_in(space: SpaceView3D) -> bool:
     return shading.type == "MATERIAL" or (shading.type == "SOLID" and not shading.show_xray)
 
 
-def release() -> None:
+def release(*_: Any) -> None:
     """Free the GPU's memory."""
-    kept.stages.clear()
+    kept.viewport_scenes.clear()
     kept.live.clear()
     lights.forget()
 
@@ -79,33 +79,49 @@ def current_view(context: Context) -> View:
 def draw_scene(context: Context, view: View) -> None:
     settings, lighting = lights.scene_lighting(context.scene)
     layer = context.view_layer
-    stage = kept.stages.get(_layer_key(layer.depsgraph)) or Stage()
-    kept.stages[_layer_key(layer.depsgraph)] = stage
-    if stage.outdated:
-        stage.sync(layer.depsgraph)  # not evaluated_depsgraph_get, which may free what Blender is drawing
-    actors = _visible(stage.actors, context.space_data)
-    sums = _refine(context, stage, actors, view, lighting).sums if settings.live else ()
+    viewport_scene = kept.viewport_scenes.get(_layer_key(layer.depsgraph)) or ViewportScene()
+    kept.viewport_scenes[_layer_key(layer.depsgraph)] = viewport_scene
+    if viewport_scene.outdated:
+        viewport_scene.sync(
+            layer.depsgraph
+        )  # not evaluated_depsgraph_get, which may free what Blender is drawing
+    shown_models = _visible(viewport_scene.shown_models, context.space_data)
+    sums = _refine(context, viewport_scene, shown_models, view, lighting).sums if settings.live else ()
 
-    covered = [actor.covered for actor in actors if actor.covered]
+    covered = [shown_model.covered for shown_model in shown_models if shown_model.covered]
     solid_view = context.space_data.shading.type == "SOLID"  # which draws cutouts as whole faces
-    holed = [actor.model for actor in actors if actor.model.shape.holed and solid_view and not actor.editing]
+    holed = [
+        shown_model.model
+        for shown_model in shown_models
+        if shown_model.model.shape.holed and solid_view and not shown_model.editing
+    ]
     if covered or holed:
         erase(covered, holed, view, _background(context))
-    pull = SOLID_DEPTH_PULL if solid_view else DEPTH_PULL
-    draw_models([actor.model for actor in actors if not actor.editing], view, lighting, sums, pull)
-    if editing := [actor.model for actor in actors if actor.editing]:
-        draw_models(editing, view, lighting, sums, pull, EDIT_OPACITY)
+    bias = SOLID_DEPTH_BIAS if solid_view else DEPTH_BIAS
+    draw_models(
+        [shown_model.model for shown_model in shown_models if not shown_model.editing],
+        view,
+        lighting,
+        sums,
+        bias,
+    )
+    if editing := [shown_model.model for shown_model in shown_models if shown_model.editing]:
+        draw_models(editing, view, lighting, sums, bias, EDIT_OPACITY)
 
 
 def _layer_key(depsgraph: Depsgraph) -> Hashable:
     return depsgraph.scene.session_uid, depsgraph.view_layer.name
 
 
-def _visible(actors: list[Actor], space: SpaceView3D) -> list[Actor]:
+def _visible(shown_models: list[ViewportModel], space: SpaceView3D) -> list[ViewportModel]:
     if not (space.local_view or space.use_local_collections or not space.show_object_viewport_mesh):
-        return [actor for actor in actors if actor.shown]
+        return [shown_model for shown_model in shown_models if shown_model.shown]
     objects = bpy.data.objects
-    return [actor for actor in actors if actor.shown and objects[actor.key].visible_get(viewport=space)]
+    return [
+        shown_model
+        for shown_model in shown_models
+        if shown_model.shown and objects[shown_model.key].visible_get(viewport=space)
+    ]
 
 
 def _background(context: Context) -> tuple[float, ...]:
@@ -117,7 +133,13 @@ def _background(context: Context) -> tuple[float, ...]:
     return tuple(to_linear(np.array(context.preferences.themes[0].view_3d.space.gradients.high_gradient)))
 
 
-def _refine(context: Context, stage: Stage, actors: list[Actor], view: View, lighting: Lighting) -> Live:
+def _refine(
+    context: Context,
+    viewport_scene: ViewportScene,
+    shown_models: list[ViewportModel],
+    view: View,
+    lighting: Lighting,
+) -> Live:
     region = context.region.as_pointer()
     shown = kept.live.pop(region, None)
     if not shown or shown.live.view_size != view.size:
@@ -125,7 +147,7 @@ def _refine(context: Context, stage: Stage, actors: list[Actor], view: View, lig
     kept.live[region] = shown
     for unused in list(kept.live)[:-MOST_LIVE_VIEWS]:
         del kept.live[unused]
-    shown.update(context, stage, actors, view, lighting)
+    shown.update(context, viewport_scene, shown_models, view, lighting)
     if not shown.live.converged and not bpy.app.timers.is_registered(lights.redraw_viewports):
         bpy.app.timers.register(lights.redraw_viewports)  # a region ignores the request while it draws
     return shown.live
@@ -138,44 +160,26 @@ def _draw_labels() -> None:
         draw_split_labels(context)
 
 
-@bpy.app.handlers.persistent
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":  # a render calls from its own thread
         return
     lights.note(depsgraph)
-    if stage := kept.stages.get(_layer_key(depsgraph)):
-        stage.note(depsgraph)
+    if viewport_scene := kept.viewport_scenes.get(_layer_key(depsgraph)):
+        viewport_scene.note(depsgraph)
     shown = [window.scene.directional_ao_preview for window in bpy.context.window_manager.windows]
     if not any(chosen.enabled for chosen in shown):
-        kept.stages.clear()
+        kept.viewport_scenes.clear()
     if not any(chosen.enabled and chosen.live for chosen in shown):
         kept.live.clear()
 
 
-@bpy.app.handlers.persistent
-def _on_new_data(*_: Any) -> None:
-    release()
-
-
-def _handlers() -> list[tuple[list[Any], Any]]:
-    events = bpy.app.handlers
-    return [
-        *((event, _on_update) for event in (events.depsgraph_update_post, events.frame_change_post)),
-        *((event, _on_new_data) for event in (events.load_post, events.undo_post, events.redo_post)),
-    ]
-
-
-def register() -> None:
-    for function, stage in ((_draw, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
-        _handles.append(SpaceView3D.draw_handler_add(function, (), "WINDOW", stage))
-    for event, handler in _handlers():
-        event.append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _handlers():
-        event.remove(handler)
-    while _handles:
-        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+def _switch_off() -> None:
     release()
     lights.redraw_viewports()
+
+
+register, unregister = registration(
+    handlers={_on_update: ["depsgraph_update_post", "frame_change_post"], release: NEW_DATA},
+    drawing={_draw: "POST_VIEW", _draw_labels: "POST_PIXEL"},
+    at_end=_switch_off,
+)

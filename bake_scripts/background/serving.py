@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..errors import SettingsError, bug_report, describe
-from ..progress import Progress
+from ..core.common.errors import SettingsError, bug_report, describe
+from ..core.common.progress import Progress
 from .preferences import apply_devices
 from .worker import PACKAGE, REPLIES_FILE, REQUEST_FILE
 

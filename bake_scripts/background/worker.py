@@ -23,8 +23,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from ..errors import DiraoError, SettingsError
-from ..progress import Progress, silent
+from ..core.common.errors import DiraoError, SettingsError
+from ..core.common.progress import Progress, silent
 from .preferences import read_devices
 
 REQUEST_FILE, REPLIES_FILE, LOG_FILE = "request.json", "replies.jsonl", "log.txt"
@@ -63,7 +63,7 @@ class Worker:
     def start(self, function: Callable[..., Any] | str, /, **arguments: Any) -> None:
         """Call `function(**arguments, progress=...)`, a module's function whose values all fit in JSON.
 
-        To leave its module unimported here, name it: ".bake_scripts.batch.baking:bake_file".
+        To leave its module unimported here, name it: ".bake_scripts.batch.workers.bake_file:bake_file".
         """
         name = function if isinstance(function, str) else f"{function.__module__}:{function.__name__}"
         request = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import bug_report, describe
+from ..core.common.errors import bug_report, describe
 from .settings import AssetSettings
 
 BAKED, UP_TO_DATE, FAILED = "baked", "up to date", "failed"

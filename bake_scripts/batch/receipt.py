@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..files import plain_path, whole_file
-from ..version import VERSION
+from ..core.common.safe_files import plain_path, whole_file
+from ..core.common.version import VERSION
 from .asset import Asset
 
 RECEIPT_FILE = ".dirao.json"

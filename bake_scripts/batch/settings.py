@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..bake.settings import BakeSettings
+from ..core.common.options import Settings, option
 from ..export.settings import ExportSettings
-from ..options import Settings, option
-from ..settings import BakeSettings
 
 BATCH_TIME_LIMIT = 3600.0
 
@@ -35,7 +35,7 @@ class AssetSettings(BakeSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunSettings(Settings):
+class BatchSettings(Settings):
     """What only the command line can set: a job file is data, and cannot make code run."""
 
     force: bool = option(False, "Force", "Bake also what is up to date", group="Batches")

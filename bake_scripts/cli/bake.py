@@ -8,17 +8,17 @@ import time
 from pathlib import Path
 
 from ..batch.asset import BAKED, Asset, Outcome
-from ..batch.inputs import find_models
-from ..batch.jobfile import JOB_SUFFIX, Job, load_job
-from ..batch.planning import job_sources, plan_assets
-from ..batch.running import run_assets, run_here
-from ..batch.settings import AssetSettings, RunSettings
-from ..batch.summary import PAGE_FILE, summarise, write_reports
-from ..errors import SettingsError
-from ..files import plain_path, require_writable
-from ..wording import describe_counts, describe_map, describe_seconds
+from ..batch.jobs.asset_list import job_sources, plan_assets
+from ..batch.jobs.inputs import find_models
+from ..batch.jobs.job_file import JOB_SUFFIX, JobFile, load_job
+from ..batch.reports.summary import PAGE_FILE, summarise, write_reports
+from ..batch.settings import AssetSettings, BatchSettings
+from ..batch.workers.scheduler import run_assets, run_here
+from ..core.common.errors import SettingsError
+from ..core.common.safe_files import plain_path, require_writable
+from ..core.common.wording import describe_counts, describe_map, describe_seconds
 from .flags import add_flags, add_object_flag, given_options
-from .progress_bar import printable, progress_bar, say
+from .progress_bar import printable, progress_bar, say, say_remarks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_object_flag(parser, "Bake")
     parser.add_argument("--json", action="store_true", help="Print the report as JSON, and nothing else")
     add_flags(parser, AssetSettings)
-    add_flags(parser, RunSettings)
+    add_flags(parser, BatchSettings)
 
 
 def run(arguments: argparse.Namespace) -> int:
     start = time.monotonic()
-    settings = RunSettings.from_mapping(given_options(arguments, RunSettings))
+    settings = BatchSettings.from_mapping(given_options(arguments, BatchSettings))
     assets, is_batch = _plan(arguments, settings)
     output = assets[0].folder.parent
     outcomes: list[Outcome] = []
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     return int(any(outcome.error for outcome in outcomes))
 
 
-def _plan(arguments: argparse.Namespace, settings: RunSettings) -> tuple[list[Asset], bool]:
+def _plan(arguments: argparse.Namespace, settings: BatchSettings) -> tuple[list[Asset], bool]:
     flags = given_options(arguments, AssetSettings)
     AssetSettings.from_mapping(flags)
     if arguments.objects:
@@ -76,7 +76,7 @@ def _plan(arguments: argparse.Namespace, settings: RunSettings) -> tuple[list[As
     named = [text for text in arguments.inputs if text not in job_files]
     if len(job_files) > 1:
         raise SettingsError("Give one job file at a time.")
-    job = load_job(Path(job_files[0])) if job_files else Job()
+    job = load_job(Path(job_files[0])) if job_files else JobFile()
     if not (output := arguments.output or job.output):
         raise SettingsError("Say where the maps go, with -o DIR.")
 
@@ -96,7 +96,7 @@ def _open_file() -> Path:
     return Path(sys.modules["bpy"].data.filepath or "untitled.blend").absolute()
 
 
-def _needs_no_worker(assets: list[Asset], settings: RunSettings) -> bool:
+def _needs_no_worker(assets: list[Asset], settings: BatchSettings) -> bool:
     """Inside Blender, a second one for a single model would only double the start-up."""
     alone = len(assets) == 1 and not assets[0].settings.time_limit and not settings.scheduler
     return assets[0].is_open or (alone and "bpy" in sys.modules)
@@ -112,9 +112,7 @@ def _announce(outcome: Outcome, is_batch: bool) -> None:
         return
     else:
         say(f"{name}: up to date; --force bakes it again")
-    for kind, lines in (("note", [] if is_batch else outcome.notes), ("warning", outcome.warnings)):
-        for line in lines:
-            say(f"  {kind}: {line}")
+    say_remarks("  ", [] if is_batch else outcome.notes, outcome.warnings)
 
 
 def _list_files(outcome: Outcome) -> None:

@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..batch.inputs import find_models
-from ..errors import DiraoError, SettingsError
-from ..settings import BakeSettings
+from ..bake.settings import BakeSettings
+from ..batch.jobs.inputs import find_models
+from ..core.common.errors import DiraoError, SettingsError
 from .flags import add_flags, add_object_flag, add_trust_flag, given_options
 from .progress_bar import printable, say
 
 if TYPE_CHECKING:
-    from ..scene.check import Findings
+    from ..bake.check import Findings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,8 +53,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_file(path: Path | None, arguments: argparse.Namespace, settings: BakeSettings) -> "Findings":
-    from ..scene.check import check
-    from ..scene.opening import choose_objects, open_model
+    from ..bake.check import check
+    from ..bake.plan.object_choice import choose_objects
+    from ..blender.models.opening import open_model
 
     if path:
         open_model(path, arguments.trust_scripts)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..composite_settings import CompositeSettings
-from ..wording import describe_encoding
+from ..compositing.settings import CompositeSettings
+from ..core.common.wording import describe_encoding
 from .flags import add_flags, given_options
 from .progress_bar import printable
 

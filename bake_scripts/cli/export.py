@@ -6,11 +6,11 @@ import json
 import sys
 from pathlib import Path
 
-from ..errors import SettingsError
+from ..bake.settings import BakeSettings
+from ..core.common.errors import SettingsError
 from ..export.settings import ExportSettings
-from ..settings import BakeSettings
 from .flags import add_flags, add_maps_flag, add_object_flag, add_trust_flag, given_options
-from .progress_bar import printable, progress_bar, say
+from .progress_bar import printable, progress_bar, say_remarks
 from .relief import add_relief_flags, bake_relief
 
 ENCODING_OPTIONS = ("space", "axes", "flip_green", "format", "keep_passes")
@@ -50,46 +50,36 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.input and (arguments.maps or "bpy" not in sys.modules):
         raise SettingsError("Give a model to export.")
 
-    from ..batch.reopening import open_baked
-    from ..export.delivery import ExportReport
-    from ..export.exporting import (
-        bake_first,
-        check_destination,
-        export_and_discard,
-        export_in_worker,
-        require_current_maps,
-        to_bake,
-    )
-    from ..scene.opening import choose_objects, open_model
+    from ..bake.plan.object_choice import choose_objects
+    from ..batch.baked_model import open_baked
+    from ..blender.models.opening import open_model
+    from ..export.pipeline import bake_and_export, check_export
 
     if arguments.maps:
         open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
     elif arguments.input:
         open_model(arguments.input, arguments.trust_scripts)
-    objects, report = choose_objects(arguments.objects), ExportReport()
+    objects = choose_objects(arguments.objects)
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)
-    path = check_destination(objects, settings, arguments.output)
+    if arguments.relief or arguments.rebake:  # either replaces the maps, so their age does not matter
+        settings = dataclasses.replace(settings, outdated_maps=True)
+    path = check_export(objects, settings, arguments.output)
     if arguments.relief:
         bake_relief(arguments, objects=objects)
-    elif not arguments.rebake:
-        require_current_maps(objects, settings)
-    missing = to_bake(objects, bake_settings, arguments.rebake and not arguments.relief)
-    if given and not (missing or arguments.relief):
-        report.notes.append(
-            "The stored bake was used, so the bake's options did nothing. --rebake applies them."
-        )
+    # A file that was open before we came may be saved after us.
+    rebake, disposable = arguments.rebake and not arguments.relief, bool(arguments.input)
     with progress_bar() as progress:
-        progress = bake_first(missing, bake_settings, report, progress)
-        # A file that was open before we came may be saved after us.
-        export = export_and_discard if arguments.input else export_in_worker
-        export(objects, settings, path, report, progress)
+        report = bake_and_export(
+            objects, settings, path, bake_settings, progress, rebake=rebake, disposable=disposable
+        )
+    if given and not (report.baked or arguments.relief):
+        unused = "The stored bake was used, so the bake's options did nothing. --rebake applies them."
+        report = dataclasses.replace(report, notes=[unused, *report.notes])
 
     if arguments.json:
         print(json.dumps(report.to_mapping(), indent=1))
         return 0
-    for kind, lines in (("note", report.notes), ("warning", report.warnings)):
-        for line in lines:
-            say(f"dirao: {kind}: {line}")
+    say_remarks("dirao: ", report.notes, report.warnings)
     print(printable(f"Exported {report.model}"))
     return 0

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ..batch.settings import RunSettings
-from ..options import Settings
+from ..batch.settings import BatchSettings
+from ..core.common.options import Settings
 
 
 def add_flags(parser: argparse.ArgumentParser, settings: type[Settings], skip: Collection[str] = ()) -> None:
@@ -36,7 +36,7 @@ def add_maps_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def add_trust_flag(parser: argparse.ArgumentParser) -> None:
-    text = RunSettings.options()["trust_scripts"].help
+    text = BatchSettings.options()["trust_scripts"].help
     parser.add_argument("--trust-scripts", action="store_true", help=text)
 
 

@@ -12,8 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from ..errors import DiraoError, SettingsError, describe
-from ..version import VERSION
+from ..core.common.errors import DiraoError, SettingsError, describe
+from ..core.common.version import VERSION
 from .progress_bar import say
 
 DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130

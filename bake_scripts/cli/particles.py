@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..particles.settings import FileSettings
 from .flags import add_flags, given_options
-from .progress_bar import printable, progress_bar, say
+from .progress_bar import printable, progress_bar, say_remarks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     settings = FileSettings.from_mapping(given_options(arguments, FileSettings))
 
-    from ..particles.job import shade_file
+    from ..particles.shade_file import shade_file
 
     with progress_bar() as progress:
         outcome = shade_file(arguments.input, arguments.output, settings, progress)
-    for warning in outcome.warnings:
-        say(f"dirao: warning: {warning}")
+    say_remarks("dirao: ", warnings=outcome.warnings)
     if outcome.guessed_radius:
         print(
             f"The file has no radii; {outcome.guessed_radius:.4g} suits the spacing. --radius sets another."

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from ..errors import SettingsError
-from ..files import require_writable
+from ..bake.settings import BakeSettings
+from ..core.common.errors import SettingsError
+from ..core.common.safe_files import require_writable
 from ..preview.settings import PictureSettings
-from ..settings import BakeSettings
 from .flags import add_flags, add_maps_flag, add_object_flag, add_trust_flag, given_options
-from .progress_bar import printable, progress_bar, say
+from .progress_bar import printable, progress_bar, say_remarks
 from .relief import add_relief_flags, bake_relief
 
 
@@ -37,16 +37,17 @@ def run(arguments: argparse.Namespace) -> int:
 
     import bpy  # noqa: F401 (the gpu module exists only once bpy is loaded)
 
-    from ..baking import bake
-    from ..batch.reopening import open_baked
-    from ..maps.images import write_image
-    from ..preview.groups import unmatched
-    from ..preview.picture import Studio, check_lighting
-    from ..preview.sheet import draw_picture
-    from ..scene.opening import choose_objects, open_model
-    from ..scene.pairs import find_pairs, without_sources
-    from ..scene.results import is_stale
-    from ..scene.stored import stored_maps
+    from ..bake.plan.high_low_pairs import find_pairs, without_sources
+    from ..bake.plan.object_choice import choose_objects
+    from ..bake.python_api import bake
+    from ..bake.results.storing import is_stale
+    from ..batch.baked_model import open_baked
+    from ..blender.data.stored_maps import stored_maps
+    from ..blender.models.opening import open_model
+    from ..core.images.formats import write_image
+    from ..preview.live.occluder_groups import unmatched
+    from ..preview.pictures.contact_sheet import draw_picture
+    from ..preview.pictures.offscreen_renderer import OffscreenRenderer, check_lighting
 
     if arguments.maps:
         open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
@@ -55,18 +56,14 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = choose_objects(arguments.objects)
     objects = without_sources(chosen, find_pairs(chosen, bake_settings))
     check_lighting(settings)
-    warnings = unmatched(bake_settings) if settings.live and bake_options else []
+    say_remarks("", warnings=unmatched(bake_settings) if settings.live and bake_options else [])
     unbaked = chosen if bake_options else [obj for obj in objects if not stored_maps(obj) or is_stale(obj)]
     if arguments.relief:
         bake_relief(arguments, objects=objects)
     elif unbaked and not (settings.live or arguments.maps):
         with progress_bar() as progress:
             report = bake(unbaked, bake_settings, progress=progress)
-        warnings = report.warnings
-        for note in report.notes:
-            say(f"note: {note}")
-    for warning in warnings:
-        say(f"warning: {warning}")
-    write_image(arguments.output, draw_picture(Studio(objects, settings, bake_settings)))
+        say_remarks("", report.notes, report.warnings)
+    write_image(arguments.output, draw_picture(OffscreenRenderer(objects, settings, bake_settings)))
     print(printable(str(arguments.output)))
     return 0

@@ -3,12 +3,12 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from importlib.util import find_spec
 
-from ..progress import Progress
+from ..core.common.progress import Progress
 
 BAR_FORMAT = "{percentage:3.0f}%|{bar:24}| {elapsed} done, {remaining} left  {desc}"
 SECONDS_BETWEEN_LINES = 15
@@ -42,6 +42,11 @@ def say(line: str) -> None:
         tqdm.write(printable(line), file=sys.stderr)
     else:
         print(printable(line), file=sys.stderr, flush=True)
+
+
+def say_remarks(prefix: str, notes: Iterable[str] = (), warnings: Iterable[str] = ()) -> None:
+    for line in (*(f"note: {note}" for note in notes), *(f"warning: {warning}" for warning in warnings)):
+        say(prefix + line)
 
 
 def printable(text: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..relief_settings import ReliefSettings, ReliefShape
+from ..relief.settings import ReliefSettings, ReliefShape
 from .flags import add_flags, given_options
-from .progress_bar import printable, progress_bar, say
+from .progress_bar import printable, progress_bar, say_remarks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,9 +34,8 @@ def bake_relief(
     arguments: argparse.Namespace, output: Path | None = None, objects: Sequence[Any] = ()
 ) -> None:
     settings = ReliefSettings.from_mapping(given_options(arguments, ReliefSettings))
-    from ..relief import relief
+    from ..relief.height_map_bake import relief
 
     with progress_bar() as progress:
         report = relief(arguments.relief, output, settings, objects, progress)
-    for note in report.notes:
-        say(f"note: {note}")
+    say_remarks("", report.notes)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..errors import SettingsError
-from ..options import Settings, option
+from ..core.common.errors import SettingsError
+from ..core.common.options import Settings, option
 
 
 @dataclass(frozen=True, kw_only=True)

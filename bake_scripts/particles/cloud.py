@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..maps.vectors import Floats, Ints, length
+from ..core.common.vectors import Floats, Ints, length
 from .elements import species_color, species_radius
-from .shading import STATISTICS_SAMPLE
 
+STATISTICS_SAMPLE = 50_000
+"""How many particles are enough to estimate a spacing or a size from."""
 PLAIN_COLOR = (0.8, 0.8, 0.8)
 NEIGHBOUR = 6  # half the way to this one closes a lattice, and nearly closes a scanned surface
 PROBES = 101

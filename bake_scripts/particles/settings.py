@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import DiraoError
-from ..options import Settings, option, read_number
+from ..core.common.errors import DiraoError
+from ..core.common.options import Settings, option, read_number
 
 MAX_PARTICLES = 200_000_000
 MIN_RESOLUTION, MAX_RESOLUTION = 64, 4096

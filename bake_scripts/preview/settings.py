@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..options import Choices, Settings, option
+from ..core.common.options import Choices, Settings, option
 
 
 class Color(NamedTuple):

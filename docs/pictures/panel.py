@@ -36,7 +36,7 @@ def main() -> None:
         window.run(SCENE)
         window.click("directional_ao.bake(", across=0.4)
         window.point_at_viewport()
-        window.wait_for("not addon.jobs.running", seconds=900)
+        window.wait_for("not addon.common.jobs.running", seconds=900)
         window.screenshot("panel")
         left, top, _, bottom = window.value("box('WINDOW')")
         right = window.value("box('UI')")[2]

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from directional_ao.bake_scripts.particles.job import shade_file
 from directional_ao.bake_scripts.particles.settings import FileSettings
+from directional_ao.bake_scripts.particles.shade_file import shade_file
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 from directional_ao import BakeSettings, bake
-from directional_ao.bake_scripts.maps.images import write_image
-from directional_ao.bake_scripts.preview.picture import Studio, develop
+from directional_ao.bake_scripts.core.images.formats import write_image
+from directional_ao.bake_scripts.preview.pictures.contact_sheet import draw_picture, tile
+from directional_ao.bake_scripts.preview.pictures.offscreen_renderer import OffscreenRenderer, develop
 from directional_ao.bake_scripts.preview.settings import PictureSettings
-from directional_ao.bake_scripts.preview.sheet import draw_picture, tile
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,7 +47,7 @@ def sheet(folder: Path) -> None:
     objects = open_and_bake(MODELS, "flight_helmet", size=512)
     write_image(
         folder / "sheet.png",
-        draw_picture(Studio(objects, PictureSettings(picture_size=280, materials=False))),
+        draw_picture(OffscreenRenderer(objects, PictureSettings(picture_size=280, materials=False))),
     )
     Image.open(folder / "sheet.png").convert("RGB").save(IMAGES / "sheet.jpg", quality=88, subsampling=0)
 

@@ -6,7 +6,7 @@
 vec4 baked_opening(vec3 n)
 {
     vec2 uv = both_uvs.zw;
-    bool textured = int(look.map.x) == MAP_TEXTURE;
+    bool textured = int(material.map.x) == MAP_TEXTURE;
     vec4 stored = textured ? textureGrad(map_texture, inside_map(uv), dFdx(uv) * SHARPEN, dFdy(uv) * SHARPEN) : baked_color;
     vec4 open = decode_map(stored, object_normal, baked_tangent, normal_matrix());
     vec3 base = smooth_normal();
@@ -26,7 +26,7 @@ vec4 live_opening(vec3 n)
     float ao = min(seen.a / possible.a, 1.0);
     vec3 residual = (seen.xyz - ao * possible.xyz) / possible.a;
     vec3 base = smooth_normal();
-    ao = clamp(ao + AO_PER_BEND * dot(residual, n - base * dot(n, base)), 0.0, 1.0);
+    ao = clamp(ao + AO_PER_OFFSET * dot(residual, n - base * dot(n, base)), 0.0, 1.0);
     return vec4(normalize(residual + (2.0 / 3.0 * ao + 1e-5) * n), ao);
 }
 
@@ -39,9 +39,9 @@ void main()
 
     Point p;
     p.albedo = base_color;
-    p.roughness = look.finish.x;
-    if (look.textured.x > 0.5) p.albedo *= texture(color_texture, uv).rgb;
-    if (look.textured.z > 0.5) p.roughness *= dot(texture(roughness_texture, uv), look.roughness_mask);
+    p.roughness = material.factors.x;
+    if (material.textured.x > 0.5) p.albedo *= texture(color_texture, uv).rgb;
+    if (material.textured.z > 0.5) p.roughness *= dot(texture(roughness_texture, uv), material.roughness_mask);
     if (!materials) {
         p.albedo = vec3(CLAY_ALBEDO);
         p.roughness = CLAY_ROUGHNESS;

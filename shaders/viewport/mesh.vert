@@ -17,18 +17,18 @@ void main()
     baked_tangent = map_tangent;
     baked_color = baked;
     both_uvs = uvs;
-    base_color = look.base_color.rgb * tint;
+    base_color = material.base_color.rgb * tint;
     gl_Position = view_projection * vec4(world_position, 1.0);
 
     plain_light = vec3(0.0);
     bent_light = vec3(0.0);
     if (chosen_mode() == MODE_HEMISPHERE_VERTEX) {
         mat3 to_world = mat3(normal_x, normal_y, normal_z);
-        vec4 stored = int(look.map.x) == MAP_TEXTURE ? textureLod(map_texture, inside_map(uvs.zw), 0.0) : baked;
+        vec4 stored = int(material.map.x) == MAP_TEXTURE ? textureLod(map_texture, inside_map(uvs.zw), 0.0) : baked;
         vec4 open = decode_map(stored, normal, map_tangent, to_world);
         float ao = int(lighting.choices.y) == OCCLUSION_NONE ? 1.0 : open.a;
         plain_light = hemisphere_light(normalize(to_world * normal), ao);
         // A texture's bent normal follows the normal map, which is too fine to sample at vertices.
-        bent_light = int(look.map.x) == MAP_TEXTURE ? plain_light : hemisphere_light(open.xyz, ao);
+        bent_light = int(material.map.x) == MAP_TEXTURE ? plain_light : hemisphere_light(open.xyz, ao);
     }
 }

@@ -12,9 +12,9 @@ vec3 smooth_normal()
 
 vec3 shading_normal()
 {
-    if (look.textured.w < 0.5 || lighting.choices.z < 0.5) return smooth_normal();
+    if (material.textured.w < 0.5 || lighting.choices.z < 0.5) return smooth_normal();
     vec3 bump = texture(normal_texture, both_uvs.xy).rgb * 2.0 - 1.0;
-    float strength = look.finish.y;
+    float strength = material.factors.y;
     bump = vec3(bump.xy * strength, mix(1.0, bump.z, clamp(strength, 0.0, 1.0)));
     return normalize(normal_matrix() * from_tangent_space(bump, object_normal, material_tangent));
 }

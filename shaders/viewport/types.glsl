@@ -9,11 +9,11 @@ struct Lighting {
     vec4 choices;        // MODE_*, OCCLUSION_*, use materials, use the height map
 };
 
-struct Look {
+struct MaterialBlock {
     mat4 decoding;     // from the map's axes to Blender's
     vec4 base_color;   // w: alpha
     vec4 map;          // MAP_*, SPACE_*, whether it repeats
-    vec4 finish;       // roughness, normal map strength, alpha cutoff or 0
+    vec4 factors;      // roughness, normal map strength, alpha cutoff or 0
     vec4 textured;     // base color, alpha, roughness, normal
     vec4 alpha_mask;   // picks the channel of its texture
     vec4 roughness_mask;

@@ -3,16 +3,16 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.addon.jobs import status_text
-from directional_ao.addon.scene_settings import bake_settings
-from directional_ao.addon.selection import selected_targets
+from directional_ao.addon.bake.properties import bake_settings
+from directional_ao.addon.common.jobs import status_text
+from directional_ao.addon.common.selection import selected_targets
 from directional_ao.bake_scripts.background.worker import Worker
-from directional_ao.bake_scripts.batch.jobfile import load_job
-from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.scene.arrays import read_pixels
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.stored import stored_maps
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.batch.jobs.job_file import load_job
+from directional_ao.bake_scripts.blender.data.arrays import read_pixels
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
+from directional_ao.bake_scripts.core.common.errors import DiraoError
 from support.scenes import add_box, add_quad
 
 
@@ -113,7 +113,7 @@ def test_a_failed_bake_says_why_and_frees_the_button(addon, floor):
 def test_a_mesh_edited_during_the_bake_keeps_its_old_files(addon, floor, scene, tmp_path):
     (tmp_path / "Floor_dirao.png").write_text("the earlier map")
     scene.directional_ao.folder, scene.directional_ao.keep_passes = str(tmp_path), True
-    operator = addon.bake.BakeOperator()
+    operator = addon.bake.operators.BakeOperator()
     with Worker() as worker:
         operator.start(bpy.context, worker)
         floor.data.vertices[0].co.z = 1

@@ -1,6 +1,6 @@
 import bpy
 import pytest
-from directional_ao.bake_scripts.scene.stored import stored_maps
+from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from support.scenes import add_box
 
 

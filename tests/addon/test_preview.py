@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from directional_ao.addon.preview import viewport
 from directional_ao.addon.preview.properties import preview_settings
-from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.preview import device
+from directional_ao.bake_scripts.core.common.errors import DiraoError
+from directional_ao.bake_scripts.preview.drawing import device
 from directional_ao.bake_scripts.preview.settings import PreviewSettings
-from directional_ao.bake_scripts.preview.wiring import has_nodes
+from directional_ao.bake_scripts.preview.shader_nodes.wiring import has_nodes
 from support.pictures import add_baked_boxes, displayed, from_above, give_map
 
 VIEW = from_above(20)
@@ -26,15 +26,15 @@ def context(addon, scene):
 
 def draw(context):
     context.view_layer.update()
-    target = device.Target(VIEW.size, ["RGBA32F"])
+    target = device.RenderTarget(VIEW.size, ["RGBA32F"])
     with target.bound(clear=True):
         viewport.draw_scene(context, VIEW)
     return displayed(target.read()[..., 0])[ON_THE_FIRST_BOX]
 
 
 def models():
-    (stage,) = viewport.kept.stages.values()
-    return [actor.model for actor in stage.actors]
+    (viewport_scene,) = viewport.kept.viewport_scenes.values()
+    return [shown_model.model for shown_model in viewport_scene.shown_models]
 
 
 def test_the_panel_starts_with_the_commands_defaults(addon, scene):
@@ -44,7 +44,7 @@ def test_the_panel_starts_with_the_commands_defaults(addon, scene):
 
 def test_another_frame_uploads_nothing(context, monkeypatch):
     draw(context)
-    target = device.Target(VIEW.size, ["RGBA32F"])
+    target = device.RenderTarget(VIEW.size, ["RGBA32F"])
     for upload in ("GPUVertBuf", "GPUUniformBuf", "GPUTexture"):
         monkeypatch.delattr(device, upload)
     with target.bound(clear=True):
@@ -82,7 +82,7 @@ def test_it_follows_edit_mode_and_leaves_out_hidden_faces(context):
     bpy.ops.mesh.select_all(action="SELECT")
     bpy.ops.mesh.hide()
     draw(context)
-    assert not models()[0].shape.pieces
+    assert not models()[0].shape.submeshes
 
 
 def test_text_and_linked_duplicates_are_drawn(context):

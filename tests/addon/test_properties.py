@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 import bpy
 import pytest
-from directional_ao.addon import presets
-from directional_ao.addon.fields import DISTANCE_MODES, enum_items, field_for
-from directional_ao.addon.notices import wrap
-from directional_ao.addon.properties import property_group, sections
-from directional_ao.addon.scene_settings import PanelSettings, bake_settings, output_folder
-from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.options import option
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.addon.bake import presets
+from directional_ao.addon.bake.properties import PanelSettings, bake_settings, output_folder
+from directional_ao.addon.common.notices import wrap
+from directional_ao.addon.common.property_groups import property_group, sections
+from directional_ao.addon.common.property_types import DISTANCE_MODES, enum_items, property_for
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.core.common.errors import DiraoError
+from directional_ao.bake_scripts.core.common.options import option
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -33,7 +33,7 @@ def test_a_new_scene_has_the_defaults_of_the_command(addon, scene):
 @given(ANY_SETTINGS)
 def test_any_settings_come_back_from_the_scene_unchanged(addon, scene, chosen):
     for name, definition in OPTIONS.items():
-        field_for(name, definition).write(scene.directional_ao, getattr(chosen, name))
+        property_for(name, definition).write(scene.directional_ao, getattr(chosen, name))
     assert bake_settings(scene) == chosen
 
 

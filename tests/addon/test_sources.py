@@ -3,13 +3,13 @@
 import bpy
 import numpy as np
 import pytest
+from directional_ao.bake_scripts.blender.data.arrays import read_pixels
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.cli.main import main
-from directional_ao.bake_scripts.scene.arrays import read_pixels
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.stored import stored_maps
 from PIL import Image
 from support.baking import split
-from support.pictures import from_above, read_ao, studio
+from support.pictures import from_above, read_ao, renderer
 from support.scenes import UNIT_UVS, add_quad, angle_between, new_image
 from support.unity import read_renderers
 
@@ -44,7 +44,7 @@ def test_the_relief_button_gives_a_map_that_the_preview_tiles(addon, scene):
     chosen = scene.directional_ao_relief
     chosen.height_map, chosen.receiver, chosen.depth = new_image(np.dstack([TRENCH] * 4)), ground, 0.5
     assert bpy.ops.directional_ao.relief() == {"FINISHED"}
-    ao = read_ao(studio([ground], from_above(side=32), mode="ao"))
+    ao = read_ao(renderer([ground], from_above(side=32), mode="ao"))
     assert ao[:, [8, 24]].max() < 0.65
     assert ao[:, [1, 17]].min() > 0.95
 

@@ -11,10 +11,10 @@ from directional_ao.bake_scripts.background.preferences import (
     scripts_are_trusted,
 )
 from directional_ao.bake_scripts.background.worker import Worker
-from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.maps.encoding import Encoding
-from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.report import BakedMap, BakedObject, BakeReport
+from directional_ao.bake_scripts.bake.report import BakedMap, BakedObject, BakeReport
+from directional_ao.bake_scripts.core.common.errors import DiraoError
+from directional_ao.bake_scripts.core.maps.encoding import Encoding
+from directional_ao.bake_scripts.core.maps.record import MapRecord
 from support import processes
 from support.processes import has_ended, wait_until
 

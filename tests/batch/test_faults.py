@@ -19,7 +19,8 @@ FAULTS = {
     "crash.blend": ("import os; os.abort()", "Blender crashed"),
     "oom-killed.blend": ("import os; os.kill(os.getpid(), 9)", "out of memory"),
     "no-memory.blend": (
-        "import directional_ao.bake_scripts.batch.baking as b; b.bake_maps = lambda *_: bytearray(2**58)",
+        "import directional_ao.bake_scripts.batch.workers.bake_file as b\n"
+        "b.bake_maps = lambda *_: bytearray(2**58)",
         "Out of memory",
     ),
 }
@@ -146,7 +147,9 @@ def test_a_rerun_finishes_after_a_stop_between_any_two_files(tmp_path, monkeypat
 
 
 def test_a_crashing_graphics_driver_costs_only_the_picture_of_the_model(tmp_path):
-    script = "import os, directional_ao.bake_scripts.batch.thumbnail as t; t._drawn = lambda _: os.abort()"
+    script = (
+        "import os, directional_ao.bake_scripts.batch.reports.thumbnail as t; t._drawn = lambda _: os.abort()"
+    )
     write_blend(tmp_path / "library/a.blend", script)
     assert (
         dirao("bake", tmp_path / "library", "-o", tmp_path / "out", *QUICK, "--trust-scripts").returncode == 0

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 import pytest
-from directional_ao.bake_scripts.batch.folders import assign_folders
-from directional_ao.bake_scripts.batch.inputs import find_models, matches
-from directional_ao.bake_scripts.batch.jobfile import load_job, save_job
-from directional_ao.bake_scripts.batch.planning import job_sources, plan_assets
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.batch.jobs.asset_list import job_sources, plan_assets
+from directional_ao.bake_scripts.batch.jobs.folders import assign_folders
+from directional_ao.bake_scripts.batch.jobs.inputs import find_models, matches
+from directional_ao.bake_scripts.batch.jobs.job_file import load_job, save_job
 from directional_ao.bake_scripts.batch.receipt import Receipt
-from directional_ao.bake_scripts.batch.settings import RunSettings
-from directional_ao.bake_scripts.errors import DiraoError, SettingsError
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.batch.settings import BatchSettings
+from directional_ao.bake_scripts.core.common.errors import DiraoError, SettingsError
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -52,7 +52,7 @@ def touch(folder, *names):
 def plan(path, **flags):
     job = load_job(path)
     job.output.mkdir(exist_ok=True)
-    assets = plan_assets(job_sources(job), job.output, job, flags, RunSettings(), is_batch=True)
+    assets = plan_assets(job_sources(job), job.output, job, flags, BatchSettings(), is_batch=True)
     return {asset.folder.name: asset for asset in assets}
 
 

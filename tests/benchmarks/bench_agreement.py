@@ -2,25 +2,27 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.bends import read_bends
-from directional_ao.bake_scripts.maps.probes import facing, moments
-from directional_ao.bake_scripts.maps.raster import coverage, spans
-from directional_ao.bake_scripts.maps.surface import Surface
-from directional_ao.bake_scripts.maps.texture import BEND_STEP, leaned
-from directional_ao.bake_scripts.pipeline import bake_maps
-from directional_ao.bake_scripts.scene.arrays import read_part
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.opening import open_model
-from directional_ao.bake_scripts.scene.planning import plan_bake
-from directional_ao.bake_scripts.settings import BakeSettings
-from directional_ao.bake_scripts.tracer.devices import CPU
-from directional_ao.bake_scripts.tracer.skies import Reach
-from directional_ao.bake_scripts.tracer.tracer import Tracers
+from directional_ao.bake_scripts.bake.pipeline import bake_maps
+from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.bake.sources.normal_offsets import read_normal_offsets
+from directional_ao.bake_scripts.bake.tracer.devices import CPU
+from directional_ao.bake_scripts.bake.tracer.skies import RayLimit
+from directional_ao.bake_scripts.bake.tracer.tracer import Tracer
+from directional_ao.bake_scripts.blender.data.arrays import read_part
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.core.geometry.probes import facing
+from directional_ao.bake_scripts.core.maps.occlusion_map import OFFSET_STEP, leaned
+from directional_ao.bake_scripts.core.sampling.occlusion import moments
+from directional_ao.bake_scripts.core.uv.raster import coverage, spans
+from directional_ao.bake_scripts.core.uv.texel_map import TexelMap
 from measuring import MODELS, row, table
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -59,19 +61,20 @@ def against_tracing_mapped_normals():
     ):
         open_model(model)
         settings = BakeSettings(size=1024)
-        with plan_bake([bpy.data.objects[name]], settings) as plan, Tracers(settings, CPU) as tracers:
-            receivers = plan.shoots[0].maps[0].receivers
-            surface = Surface([receiver.part for receiver in receivers], *settings.size)
+        with plan_bake([bpy.data.objects[name]], settings) as plan, Tracer(CPU) as tracer:
+            receivers = plan.occluder_groups[0].maps[0].receivers
+            surface = TexelMap([receiver.part for receiver in receivers], *settings.size)
             samples = np.random.default_rng(0).choice(np.flatnonzero(surface.blocks.patches >= 0), POINTS)
-            bends = (
-                read_bends(surface, surface.normals(), receivers, CPU).reshape(3, -1)[:, samples] * BEND_STEP
+            normal_offsets = (
+                read_normal_offsets(surface, surface.normals(), receivers, CPU).reshape(3, -1)[:, samples]
+                * OFFSET_STEP
             )
-            tracer, probes = tracers.for_shoot(plan.shoots[0]), surface.probes(samples)
-            tracer.aim(surface.triangles.bounds, Reach())
-            smooth = tracer.trace(probes, RAYS).T
-            ao, mapped = leaned(smooth[:3], smooth[3], probes.normals.T, bends)
+            probes = surface.probes(samples)
+            trace = partial(tracer.trace, plan.occluder_groups[0].occluders, RayLimit())
+            smooth = trace(probes, RAYS).T
+            ao, mapped = leaned(smooth[:3], smooth[3], probes.normals.T, normal_offsets)
             faces, normals = facing(probes.face_normals, mapped.T)
-            traced = tracer.trace(replace(probes, face_normals=faces, normals=normals), RAYS).T
+            traced = trace(replace(probes, face_normals=faces, normals=normals), RAYS).T
         truth, lit = moments(traced[:3], traced[3], normals.T).T, traced[3] > 0.1
         errors = [
             (rms(each - traced[3]), rms(angle_between(moments(smooth[:3], each, normal).T, truth)[lit]))

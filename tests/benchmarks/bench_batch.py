@@ -21,9 +21,10 @@ BARE_BAKES = 50
 
 def bare_seconds(models, folder):
     """For each asset, in a Blender that is already running: the bake and nothing else."""
-    from directional_ao.bake_scripts.pipeline import bake_maps
-    from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
-    from directional_ao.bake_scripts.settings import BakeSettings
+    from directional_ao.bake_scripts.bake.pipeline import bake_maps
+    from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
+    from directional_ao.bake_scripts.bake.settings import BakeSettings
+    from directional_ao.bake_scripts.blender.models.opening import open_model
 
     seconds = []
     for model in models:

@@ -6,10 +6,11 @@ from tempfile import TemporaryDirectory
 
 import bpy
 from directional_ao import BakeSettings, ExportSettings, bake, export
-from directional_ao.bake_scripts.export.delivery import ExportReport
-from directional_ao.bake_scripts.export.exporting import export_and_discard
-from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
-from directional_ao.bake_scripts.scene.quiet import quiet
+from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
+from directional_ao.bake_scripts.blender.data.quiet import quiet
+from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.export.pipeline import export_and_discard
+from directional_ao.bake_scripts.export.report import ExportReport
 
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "assets" / "models"
 CASES = {

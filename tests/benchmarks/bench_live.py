@@ -8,11 +8,11 @@ import bpy  # noqa: F401
 import gpu
 import numpy as np
 from directional_ao import BakeSettings
-from directional_ao.bake_scripts.preview import device
-from directional_ao.bake_scripts.preview.groups import group_models
-from directional_ao.bake_scripts.preview.lighting import Lighting
-from directional_ao.bake_scripts.preview.live import Live
-from directional_ao.bake_scripts.preview.picture import Studio, shrink
+from directional_ao.bake_scripts.preview.drawing import device
+from directional_ao.bake_scripts.preview.drawing.lighting import Lighting
+from directional_ao.bake_scripts.preview.live.occluder_groups import group_models
+from directional_ao.bake_scripts.preview.live.occlusion import Live
+from directional_ao.bake_scripts.preview.pictures.offscreen_renderer import OffscreenRenderer, shrink
 from directional_ao.bake_scripts.preview.settings import PictureSettings, PreviewSettings
 
 HERE = Path(__file__).resolve().parent
@@ -22,13 +22,13 @@ from support.pictures import open_and_bake, read_ao, read_bent  # noqa: E402
 from support.scenes import angle_between  # noqa: E402
 
 
-def times(studio, objects):
+def times(renderer, objects):
     """Seconds to the first picture, for a typical step and the longest, and to the last light."""
     settings, lighting = BakeSettings(), Lighting(PreviewSettings(), np.zeros((9, 3)))
     start = time.perf_counter()
-    live = Live(studio.view.size)
+    live = Live(renderer.view.size)
     live.restart(
-        group_models(studio.models, studio.models, objects, settings), studio.view, lighting, settings
+        group_models(renderer.models, renderer.models, objects, settings), renderer.view, lighting, settings
     )
     marks = [start, time.perf_counter()]
     while not live.converged:
@@ -40,7 +40,9 @@ def times(studio, objects):
 
 def measure(name):
     objects = open_and_bake(MODELS, name)
-    baked, live = (Studio(objects, PictureSettings(mode="ao", live=live)) for live in (False, True))
+    baked, live = (
+        OffscreenRenderer(objects, PictureSettings(mode="ao", live=live)) for live in (False, True)
+    )
     covered = shrink(baked.light()[..., 3]) == 1
     ao = shrink(read_ao(live) - read_ao(baked))[covered]
     angles = angle_between(shrink(read_bent(live)), shrink(read_bent(baked)))[covered]

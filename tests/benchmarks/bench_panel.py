@@ -4,9 +4,9 @@ import time
 
 import bpy
 import directional_ao
-from directional_ao.addon import jobs
-from directional_ao.addon.bake import BakeOperator
-from directional_ao.addon.selection import selected_targets
+from directional_ao.addon.bake.operators import BakeOperator
+from directional_ao.addon.common import jobs
+from directional_ao.addon.common.selection import selected_targets
 
 
 def seconds(function, *arguments):

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from directional_ao import shade_particles
 from directional_ao.bake_scripts.particles.cloud import radius_from_spacing
-from directional_ao.bake_scripts.particles.reading import open_particles
+from directional_ao.bake_scripts.particles.files.formats import open_particles
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.maps.raster import signed_areas
-from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
-from directional_ao.bake_scripts.scene.planning import plan_bake
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
+from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.core.uv.raster import signed_areas
 
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "assets" / "models"
 SHIP = MODELS / "dutch_ship" / "dutch_ship_medium_1k.gltf"
@@ -18,7 +19,7 @@ HELMET = MODELS / "flight_helmet" / "FlightHelmet.gltf"
 def row(label, objects, **options):
     start = time.process_time()
     with plan_bake(objects, BakeSettings(**options)) as plan:
-        parts = [[r.part for r in each.receivers] for shoot in plan.shoots for each in shoot.maps]
+        parts = [[r.part for r in each.receivers] for group in plan.occluder_groups for each in group.maps]
     seconds = time.process_time() - start
     used = np.mean([sum(np.abs(signed_areas(part.uvs)).sum() for part in each) for each in parts])
     triangles = sum(len(part.vertices) for each in parts for part in each)

@@ -10,7 +10,7 @@ import bpy
 import directional_ao
 import gpu
 from directional_ao.addon.preview import viewport
-from directional_ao.bake_scripts.preview import device
+from directional_ao.bake_scripts.preview.drawing import device
 from directional_ao.bake_scripts.preview.settings import STRIPS, PictureSettings
 
 HERE = Path(__file__).resolve().parent
@@ -37,11 +37,15 @@ def frame_times(count):
     def best():
         return min(timeit.repeat(lambda: viewport.draw_scene(context, view), number=1, repeat=100)) * 1000
 
-    with device.Target(view.size, ["RGBA8"]).bound(clear=True):
+    with device.RenderTarget(view.size, ["RGBA8"]).bound(clear=True):
         whole = best()
-        (stage,) = viewport.kept.stages.values()
-        for piece in (piece for actor in stage.actors for piece in actor.model.shape.pieces):
-            vars(piece)["batch"] = SimpleNamespace(draw_instanced="".format)
+        (viewport_scene,) = viewport.kept.viewport_scenes.values()
+        for submesh in (
+            submesh
+            for shown_model in viewport_scene.shown_models
+            for submesh in shown_model.model.shape.submeshes
+        ):
+            vars(submesh)["batch"] = SimpleNamespace(draw_instanced="".format)
         return whole, best()
 
 

@@ -5,10 +5,16 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.scene.arrays import new_mesh, read_positions, write_positions, write_uvs
-from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
-from directional_ao.bake_scripts.scene.planning import plan_bake
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
+from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.blender.data.arrays import (
+    new_mesh,
+    read_positions,
+    write_positions,
+    write_uvs,
+)
+from directional_ao.bake_scripts.blender.models.opening import open_model
 
 
 def add(name, mesh):
@@ -22,10 +28,10 @@ def plain(model, name, uv=""):
     open_model(Path(model))
     settings = BakeSettings(uv=uv, texture_set="object", space="object")
     with plan_bake([bpy.data.objects[name]], settings) as plan:
-        (map_plan,) = plan.shoots[0].maps
+        (map_plan,) = plan.occluder_groups[0].maps
         part = map_plan.receivers[0].part
         meshes = [(name, map_plan.receivers[0].mesh.copy(), part.matrix)]
-        for occluder in plan.shoots[0].occluders:
+        for occluder in plan.occluder_groups[0].occluders.members:
             others = [
                 m for m in occluder.matrices if occluder.name != name or not np.allclose(m, part.matrix)
             ]

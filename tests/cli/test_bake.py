@@ -5,10 +5,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts import demo
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.cli import demo
 from directional_ao.bake_scripts.cli.main import main
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.opening import open_model
 from support.library import QUICK, bake, write_blend, write_obj
 from support.processes import dirao
 from support.scenes import add_box
@@ -143,7 +143,7 @@ def test_an_obj_that_ends_in_the_middle_of_a_face_is_refused(ending, message, tm
 
 
 def test_the_launcher_bakes_the_open_file_and_sets_the_exit_status(tmp_path):
-    launcher = Path(demo.__file__).with_name("dirao.py")
+    launcher = Path(demo.__file__).parents[1] / "dirao.py"
     model = write_blend(tmp_path / "a.blend")
     code = f"import bpy, runpy; bpy.ops.wm.open_mainfile(filepath={str(model)!r}); "
     code += f"runpy.run_path({str(launcher)!r}, run_name='__main__')"

@@ -6,9 +6,9 @@ import bpy
 import directional_ao
 import pytest
 from directional_ao import BakeSettings, DiraoError, ExportSettings
+from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.cli.main import main
-from directional_ao.bake_scripts.export.exporting import to_bake
-from directional_ao.bake_scripts.scene.stored import stored_maps
+from directional_ao.bake_scripts.export.pipeline import to_bake
 from PIL import Image
 from support.exports import add_animated_rig, add_valley, export_here, store_map
 from support.library import bake, write_obj

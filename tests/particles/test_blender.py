@@ -2,8 +2,8 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao import DiraoError, shade_particles
+from directional_ao.bake_scripts.blender.data.node_trees import GeometryTree
 from directional_ao.bake_scripts.particles.blender.attributes import read_attribute
-from directional_ao.bake_scripts.particles.blender.nodes import Graph
 from directional_ao.bake_scripts.particles.blender.objects import shade_objects
 from directional_ao.bake_scripts.particles.blender.results import clear_results, results_data
 from directional_ao.bake_scripts.particles.settings import ParticleSettings
@@ -30,7 +30,7 @@ def add_vertices(name="Points", positions=GRID, color=None):
 
 
 def add_nodes(obj, instances):
-    graph = Graph("Artist's")
+    graph = GeometryTree("Artist's")
     geometry = graph.add("NodeGroupInput")[0]
     if instances:
         cube = graph.add("MeshCube", {"Size": (2, 2, 2)})[0]

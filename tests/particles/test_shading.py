@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pytest
 from directional_ao import DiraoError, expose_particles, shade_particles
-from directional_ao.bake_scripts.maps.directions import camera_axes
+from directional_ao.bake_scripts.core.geometry.directions import camera_axes
 from directional_ao.bake_scripts.particles.settings import MAX_PARTICLES
-from directional_ao.bake_scripts.particles.views import Stage, look
+from directional_ao.bake_scripts.particles.shading.views import PixelSpheres, project_view
 from hypothesis import given
 from hypothesis import strategies as st
 from support import clouds
@@ -18,9 +18,9 @@ QUICK = {"samples": 12, "resolution": 256}
 @given(st.integers(0, 999), st.integers(1, 1500), st.floats(0.003, 0.3), st.floats(0, 0.8))
 def test_culling_and_spans_give_the_pixels_of_testing_every_disc(seed, count, radius, spread):
     random = np.random.default_rng(seed)
-    stage = Stage.of(random.random((count, 3)), random.lognormal(np.log(radius), spread, count), 64)
+    stage = PixelSpheres.of(random.random((count, 3)), random.lognormal(np.log(radius), spread, count), 64)
     direction = random.normal(size=3)
-    view = look(stage, camera_axes(direction / np.linalg.norm(direction)))
+    view = project_view(stage, camera_axes(direction / np.linalg.norm(direction)))
     x, y, depths = view.camera @ stage.points
     rows, columns = np.indices(view.buffer.shape, np.float32)[..., None]
     outside = np.hypot(columns - x, rows - y) - stage.points[3]

@@ -4,9 +4,9 @@ from directional_ao.bake_scripts.particles.blender.attributes import read_attrib
 from directional_ao.bake_scripts.particles.blender.objects import shade_objects
 from directional_ao.bake_scripts.particles.blender.spheres import Spheres
 from directional_ao.bake_scripts.particles.settings import ParticleSettings
-from directional_ao.bake_scripts.preview import device
-from directional_ao.bake_scripts.preview.camera import View
-from directional_ao.bake_scripts.preview.lighting import Lighting
+from directional_ao.bake_scripts.preview.drawing import device
+from directional_ao.bake_scripts.preview.drawing.camera import View
+from directional_ao.bake_scripts.preview.drawing.lighting import Lighting
 from directional_ao.bake_scripts.preview.settings import PreviewSettings
 from mathutils import Matrix
 from support.scenes import add_mesh
@@ -23,7 +23,7 @@ def draw_from_above(positions, mode):
     lighting = Lighting(
         PreviewSettings(mode=mode, sky_color="ffffff", ground_color="ffffff"), np.zeros((9, 3))
     )
-    target = device.Target((SIDE, SIDE), ["RGBA32F"])
+    target = device.RenderTarget((SIDE, SIDE), ["RGBA32F"])
     with target.bound(clear=True):
         Spheres(obj.data).draw(Matrix.Translation((0.5, 0, 0)), view, lighting)
     return obj, target.read()

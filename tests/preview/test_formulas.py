@@ -6,10 +6,10 @@ import subprocess
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.errors import DiraoError
-from directional_ao.bake_scripts.maps.images import write_image
-from directional_ao.bake_scripts.preview.device import shader_source
-from support.pictures import displayed, give_map, paint, show_hdri, studio
+from directional_ao.bake_scripts.core.common.errors import DiraoError
+from directional_ao.bake_scripts.core.images.formats import write_image
+from directional_ao.bake_scripts.preview.drawing.device import shader_source
+from support.pictures import displayed, give_map, paint, renderer, show_hdri
 from support.scenes import add_quad
 
 STEP = 1 / 255
@@ -106,7 +106,7 @@ def drawn(quad, hdri):
         "ambient_factor": 0.25,
         "softness": 20,
     }
-    return studio([quad], hdri=hdri, sky_rotation=0, sky_color="00ffff", ground_color="ff0000", **sun)
+    return renderer([quad], hdri=hdri, sky_rotation=0, sky_color="00ffff", ground_color="ff0000", **sun)
 
 
 def reflection():
@@ -185,7 +185,7 @@ def test_cone_shadow_is_near_the_true_share_of_the_sun_in_the_cone(drawn):
 
 
 def test_an_open_surface_is_never_shadowed(scene):
-    drawn = studio([add_quad("Bare")], sun_elevation=5, softness=60)
+    drawn = renderer([add_quad("Bare")], sun_elevation=5, softness=60)
     for mode in ("cone-shadow", "attenuated"):
         assert_shows(drawn.light(mode=mode), drawn.light(mode="ambient-term")[..., :3])
 
@@ -199,7 +199,7 @@ def test_turning_the_sky_turns_its_light(drawn):
 def test_the_scenes_world_gives_the_light_that_cycles_sees(scene, quad, hdri):
     show_hdri(scene, hdri)
     before = len(bpy.data.scenes), len(bpy.data.objects), len(bpy.data.meshes)
-    light = studio([quad], sky="world", sky_rotation=0).light(mode="directional-ambient")
+    light = renderer([quad], sky="world", sky_rotation=0).light(mode="directional-ambient")
     assert_shows(light, EXPECTED["directional-ambient"]())
     assert (len(bpy.data.scenes), len(bpy.data.objects), len(bpy.data.meshes)) == before
 

@@ -7,14 +7,15 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao.addon.preview.live_view import budget
-from directional_ao.bake_scripts.preview import device, live
-from directional_ao.bake_scripts.preview.camera import direction_from, frame
-from directional_ao.bake_scripts.preview.groups import group_models, unmatched
-from directional_ao.bake_scripts.preview.lighting import Lighting
-from directional_ao.bake_scripts.preview.picture import read_models
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.preview.drawing import device
+from directional_ao.bake_scripts.preview.drawing.camera import direction_from, frame
+from directional_ao.bake_scripts.preview.drawing.lighting import Lighting
+from directional_ao.bake_scripts.preview.live import occlusion
+from directional_ao.bake_scripts.preview.live.occluder_groups import group_models, unmatched
+from directional_ao.bake_scripts.preview.pictures.offscreen_renderer import read_models
 from directional_ao.bake_scripts.preview.settings import PreviewSettings
-from directional_ao.bake_scripts.settings import BakeSettings
-from support.pictures import feed_image, from_above, paint, read_ao, read_bent, studio
+from support.pictures import feed_image, from_above, paint, read_ao, read_bent, renderer
 from support.scenes import UP, add_box, add_mesh, add_quad, angle_between
 
 UNDER_THE_ROOF = from_above(4, width=0.01, top=0.25)
@@ -24,7 +25,7 @@ ROOF_BLOCKS = 0.5541  # the form factor of a unit square, half a unit above a po
 @pytest.fixture(autouse=True)
 def small_depth_maps(monkeypatch):
     """A software driver needs seconds for the real size."""
-    monkeypatch.setattr(live, "MAP_SIZE", 256)
+    monkeypatch.setattr(occlusion, "MAP_SIZE", 256)
 
 
 @pytest.fixture
@@ -37,12 +38,12 @@ def add_roof(name="Roof"):
 
 
 def ao_under_roof(floor, **bake):
-    return read_ao(studio([floor], UNDER_THE_ROOF, bake, live=True)).mean()
+    return read_ao(renderer([floor], UNDER_THE_ROOF, bake, live=True)).mean()
 
 
 def test_floor_beside_a_wall_sees_half_the_sky(floor):
     add_box("Wall", (1, 400, 400), (1, 0, 0))
-    drawn = studio([floor], live=True)
+    drawn = renderer([floor], live=True)
     assert read_ao(drawn) == pytest.approx(0.5, abs=0.015)
     assert angle_between(read_bent(drawn), (-2 / np.pi, 0, 1)).max() < 1.5
 
@@ -51,7 +52,7 @@ def test_floor_beside_a_wall_sees_half_the_sky(floor):
 def test_a_convex_mesh_has_no_acne_even_far_from_the_origin(scene, location):
     bpy.ops.mesh.primitive_uv_sphere_add(segments=12, ring_count=6, location=location, rotation=(1, 2, 3))
     bpy.ops.object.shade_smooth()
-    drawn = studio([bpy.context.object], from_above(48, 2, location), live=True)
+    drawn = renderer([bpy.context.object], from_above(48, 2, location), live=True)
     covered = drawn.light()[..., 3] > 0
     assert read_ao(drawn)[covered].min() > 0.995
 
@@ -59,14 +60,14 @@ def test_a_convex_mesh_has_no_acne_even_far_from_the_origin(scene, location):
 def test_a_crease_is_no_darker_than_its_angle_makes_it(scene):
     corners = [(x, y, abs(x) * np.tan(np.radians(30))) for y in (-1, 1) for x in (-1, 0, 1)]
     valley = add_mesh("Valley", corners, [(0, 1, 4, 3), (1, 2, 5, 4)])
-    ao = read_ao(studio([valley], from_above(16, width=0.03), live=True))  # a few texels of a depth map
+    ao = read_ao(renderer([valley], from_above(16, width=0.03), live=True))  # a few texels of a depth map
     assert ao == pytest.approx((1 + np.cos(np.radians(60))) / 2, abs=0.02)
 
 
 def test_a_contact_shadow_holds_on_a_floor_a_thousand_times_the_size(scene):
     floor = add_quad("Floor", size=1000)
     add_box("Crate", location=(0, 0, 0.5))
-    ao = read_ao(studio([floor], from_above(100, width=2), live=True))
+    ao = read_ao(renderer([floor], from_above(100, width=2), live=True))
     assert ao[50, 75] == pytest.approx(0.5, abs=0.03)  # 1 cm from the crate
     assert ao[50, 50] < 0.01
 
@@ -122,7 +123,7 @@ def test_objects_that_shade_only_themselves_each_get_their_own_occlusion(scene):
     for valley, x in zip(valleys, (-1, 1, 90), strict=True):
         valley.location.x = x
     add_quad("Lid", size=9, location=(0, 0, 2))
-    ao = read_ao(studio(valleys, from_above(100, 4, top=1.5), {"occluders": "self"}, live=True))
+    ao = read_ao(renderer(valleys, from_above(100, 4, top=1.5), {"occluders": "self"}, live=True))
     assert ao[50, [24, 25, 74, 75]] == pytest.approx(0.52, abs=0.03)
 
 
@@ -130,18 +131,18 @@ def test_a_floor_that_runs_behind_the_camera_is_shaded_too(scene):
     floor = add_quad("Floor", size=30)
     add_quad("Roof", size=900, location=(0, 0, 9))
     view = frame(np.array([(-0.1, 0, 0), (0.1, 0, 0)]), direction_from(0, 40), 8)
-    assert read_ao(studio([floor], view, live=True)).max() < 0.01
+    assert read_ao(renderer([floor], view, live=True)).max() < 0.01
 
 
 def test_the_ground_plane_hides_what_lies_below_the_horizon(floor):
     floor.rotation_euler.y = np.radians(60)
-    drawn = studio([floor], from_above(4, 0.2), {"ground": True}, live=True)
+    drawn = renderer([floor], from_above(4, 0.2), {"ground": True}, live=True)
     assert read_ao(drawn) == pytest.approx(0.75, abs=0.015)
 
 
 def started(floor):
-    models, settings = studio([floor]).models, BakeSettings()
-    refining = live.Live((8, 8))
+    models, settings = renderer([floor]).models, BakeSettings()
+    refining = occlusion.Live((8, 8))
     lighting = Lighting(PreviewSettings(), np.zeros((9, 3)))
     refining.restart(group_models(models, models, [floor], settings), from_above(), lighting, settings)
     return refining
@@ -154,13 +155,13 @@ def test_it_starts_with_a_picture_refines_a_light_at_a_time_and_stops(floor):
     while not refining.converged:
         refining.refine(seconds=0)
         steps += 1
-    assert steps > live.LIGHT_COUNT
+    assert steps > occlusion.LIGHT_COUNT
 
 
 def test_the_first_picture_of_a_wall_on_the_ground_is_half_lit(floor, monkeypatch):
-    monkeypatch.setattr(live.Live, "refine", lambda self: None)
+    monkeypatch.setattr(occlusion.Live, "refine", lambda self: None)
     floor.rotation_euler.y = np.radians(89)
-    drawn = studio([floor], from_above(4, 0.01), {"ground": True}, live=True)
+    drawn = renderer([floor], from_above(4, 0.01), {"ground": True}, live=True)
     assert read_ao(drawn) == pytest.approx(0.5, abs=0.03)
 
 
@@ -182,7 +183,7 @@ def test_only_slow_frames_lend_it_more_than_12_ms():
 
 
 def test_the_first_lights_already_surround_the_scene():
-    first = live.all_lights()[: live.TILES, :3]
+    first = occlusion.all_lights()[: occlusion.TILES, :3]
     assert np.linalg.norm(first.mean(axis=0)) < 0.2
     assert angle_between(first, UP).max() > 150
 
@@ -197,9 +198,9 @@ def test_it_says_which_settings_it_cannot_follow(scene):
 def test_it_says_when_only_cycles_can_work_out_the_holes(floor):
     alpha, settings = paint(floor).inputs["Alpha"], BakeSettings(distance="none")
     feed_image(alpha, np.ones((2, 2, 4)), "Alpha")
-    assert not unmatched(settings, studio([floor]).models)
+    assert not unmatched(settings, renderer([floor]).models)
     alpha.id_data.links.new(alpha.id_data.nodes.new("ShaderNodeTexChecker").outputs[1], alpha)
-    (remark,) = unmatched(settings, studio([floor]).models)
+    (remark,) = unmatched(settings, renderer([floor]).models)
     assert "holes" in remark
 
 

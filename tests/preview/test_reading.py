@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao import BakeSettings, bake
-from directional_ao.bake_scripts.maps.encoding import Encoding
-from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.preview.camera import direction_from, frame
-from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps, stored_maps
+from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, store_maps, stored_maps
+from directional_ao.bake_scripts.core.maps.encoding import Encoding
+from directional_ao.bake_scripts.core.maps.record import MapRecord
+from directional_ao.bake_scripts.preview.drawing.camera import direction_from, frame
 from hypothesis import given
 from hypothesis import strategies as st
 from support.pictures import (
@@ -19,7 +19,7 @@ from support.pictures import (
     paint,
     read_ao,
     read_bent,
-    studio,
+    renderer,
 )
 from support.scenes import UNIT_UVS, UP, add_box, add_mesh, add_quad, angle_between
 
@@ -48,7 +48,7 @@ def test_spaces_and_axes_on_a_turned_object(scene, encoding, stored, expected):
     quad = add_quad("Quad")
     quad.rotation_euler.z = np.pi / 2
     give_map(quad, color(*stored), 0.3, **encoding)
-    assert angle_between(read_bent(studio([quad])), expected).max() < 0.3
+    assert angle_between(read_bent(renderer([quad])), expected).max() < 0.3
 
 
 @pytest.mark.parametrize("space", ["object", "tangent"])
@@ -56,20 +56,20 @@ def test_mirrored_and_stretched_objects_use_the_inverse_transpose(scene, space):
     quad = add_quad("Quad")
     quad.scale = (-2, 1, 3)
     give_map(quad, color(X, Y, Z), 0.3, space=space)
-    assert angle_between(read_bent(studio([quad])), (-X / 2, Y, Z / 3)).max() < 0.3
+    assert angle_between(read_bent(renderer([quad])), (-X / 2, Y, Z / 3)).max() < 0.3
 
 
 def test_mirrored_uvs_turn_the_tangent_but_not_the_bitangent(scene):
     quad = add_quad("Quad", uvs=[(1 - u, v) for u, v in UNIT_UVS])
     give_map(quad, color(X, Y, Z), 0.3, space="tangent")
-    assert angle_between(read_bent(studio([quad])), (-X, Y, Z)).max() < 0.3
+    assert angle_between(read_bent(renderer([quad])), (-X, Y, Z)).max() < 0.3
 
 
 def test_the_back_of_a_face_is_lit_as_its_front_is(scene):
     quad = add_quad("Quad")
     quad.rotation_euler.x = np.pi
     give_map(quad, color(X, Y, Z), 0.3)
-    assert angle_between(read_bent(studio([quad])), (X, -Y, Z)).max() < 0.3
+    assert angle_between(read_bent(renderer([quad])), (X, -Y, Z)).max() < 0.3
 
 
 def add_halves(uvs):
@@ -82,14 +82,14 @@ def test_each_material_slot_has_its_own_map(scene):
     paint(halves), paint(halves)
     halves.data.polygons[1].material_index = 1
     store_maps(halves, [new_map(FLAT, 0.7, slots=(1,)), new_map(FLAT, 0.2, slots=(0,))])
-    assert read_ao(studio([halves]))[4] == pytest.approx([0.2] * 4 + [0.7] * 4, abs=0.004)
+    assert read_ao(renderer([halves]))[4] == pytest.approx([0.2] * 4 + [0.7] * 4, abs=0.004)
 
 
 def test_a_mesh_that_lost_its_uv_layer_is_lit_as_open(scene):
     quad = add_quad("Quad")
     give_map(quad, FLAT, 0.3)
     quad.data.uv_layers[0].name = "Renamed"
-    assert read_ao(studio([quad])) == pytest.approx(1, abs=0.004)
+    assert read_ao(renderer([quad])) == pytest.approx(1, abs=0.004)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_vertex_targets(scene, target, value, bent):
     quad = add_quad("Quad", uvs=None)
     quad.data.color_attributes.new("Baked", "FLOAT_COLOR", "CORNER").data.foreach_set("color", value * 4)
     store_maps(quad, [StoredMap(MapRecord(Encoding(), target, attribute="Baked"))])
-    drawn = studio([quad])
+    drawn = renderer([quad])
     assert read_ao(drawn) == pytest.approx(0.3, abs=0.004)
     assert angle_between(read_bent(drawn), bent).max() < 0.3
     per_vertex, per_pixel = (drawn.light(mode=mode) for mode in ("hemisphere-vertex", "hemisphere"))
@@ -116,7 +116,7 @@ def test_instances_of_a_baked_object_show_its_map_turned(scene):
     placed = bpy.data.objects.new("Placed", None)
     placed.instance_type, placed.instance_collection, placed.rotation_euler.z = "COLLECTION", kit, np.pi
     scene.collection.objects.link(placed)
-    assert angle_between(read_bent(studio([placed])), (-X, -Y, Z)).max() < 0.3
+    assert angle_between(read_bent(renderer([placed])), (-X, -Y, Z)).max() < 0.3
 
 
 def test_hundreds_of_instances_each_stand_in_their_own_place(scene):
@@ -125,7 +125,7 @@ def test_hundreds_of_instances_each_stand_in_their_own_place(scene):
     scatter.instance_type = "VERTS"
     leaf = add_quad("Leaf", size=1 / 48)
     leaf.parent = scatter
-    covered = studio([scatter, leaf], from_above(24)).light()[..., 3]
+    covered = renderer([scatter, leaf], from_above(24)).light()[..., 3]
     assert np.array_equal(covered, np.triu(np.ones((24, 24))))
 
 
@@ -137,7 +137,7 @@ def test_base_color_normal_map_and_cutout(scene):
     feed_image(shader.inputs["Base Color"], texels)
     feed_image(shader.inputs["Alpha"], texels, "Alpha")
     add_normal_map(shader, (X, Y, Z))
-    light = studio([quad], sun_rotation=90, sun_elevation=0, ambient_factor=0).light(mode="ambient-term")
+    light = renderer([quad], sun_rotation=90, sun_elevation=0, ambient_factor=0).light(mode="ambient-term")
     assert light[4:] == pytest.approx(np.tile([0.2 * X, 0.4 * X, 0.6 * X, 1], (4, 8, 1)), abs=0.004)
     assert not light[:4].any()
 
@@ -150,7 +150,7 @@ def test_vertex_colors_tint_a_material_that_uses_them(scene):
     colors.render_color_index = 0
     tint = shader.id_data.nodes.new("ShaderNodeVertexColor")
     shader.id_data.links.new(tint.outputs["Color"], shader.inputs["Base Color"])
-    assert studio([quad], ambient_factor=1).light(mode="ambient-term")[4, 4, :3] == pytest.approx(
+    assert renderer([quad], ambient_factor=1).light(mode="ambient-term")[4, 4, :3] == pytest.approx(
         (0.1, 0.5, 0.9), abs=0.004
     )
 
@@ -159,7 +159,7 @@ def beside_a_wall(floor, folder=None, **options):
     """Bake a floor whose right edge meets a tall wall, and draw it."""
     add_box("Wall", (1, 400, 400), (1, 0, 0))
     bake([floor], BakeSettings(size=16, quality="draft", **options), folder)
-    drawn = studio([floor])
+    drawn = renderer([floor])
     assert read_ao(drawn).mean() == pytest.approx(0.5, abs=0.03)
     assert angle_between(read_bent(drawn).mean(axis=(0, 1)), (-2 / np.pi, 0, 1)) < 2
 
@@ -180,7 +180,7 @@ def test_vertex_colors_in_tangent_space_follow_the_render_uvs(scene):
     floor = add_quad("Floor", uvs=[(v, u) for u, v in UNIT_UVS])
     floor.data.uv_layers.active = floor.data.uv_layers.new(name="Other", do_init=False)
     beside_a_wall(floor, target="vertex", space="tangent")
-    drawn = studio([floor], sky_color="#ffffff", ground_color="#000000")
+    drawn = renderer([floor], sky_color="#ffffff", ground_color="#000000")
     per_vertex, per_pixel = (drawn.light(mode=mode) for mode in ("hemisphere-vertex", "hemisphere"))
     assert per_vertex == pytest.approx(per_pixel, abs=0.004)
 

@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 import pytest
 from directional_ao import BakeSettings, bake
-from directional_ao.bake_scripts.maps.encoding import Encoding
-from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.preview.wiring import add_nodes, has_nodes, remove_nodes
-from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps
+from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, store_maps
+from directional_ao.bake_scripts.core.maps.encoding import Encoding
+from directional_ao.bake_scripts.core.maps.record import MapRecord
+from directional_ao.bake_scripts.preview.shader_nodes.wiring import add_nodes, has_nodes, remove_nodes
 from support.pictures import (
     add_camera,
     add_normal_map,
@@ -16,7 +16,7 @@ from support.pictures import (
     paint,
     read_bent,
     render,
-    studio,
+    renderer,
 )
 from support.scenes import UP, add_quad, angle_between
 
@@ -102,10 +102,10 @@ def test_a_material_that_others_share_is_copied(quad):
 def test_a_wired_map_feeds_neither_the_preview_nor_the_next_bake(quad):
     give_map(quad, BENT / 2 + 0.5, 0.5)
     add_nodes([quad])
-    light = studio([quad], ambient_factor=1).light(mode="ambient-term")
+    light = renderer([quad], ambient_factor=1).light(mode="ambient-term")
     assert light[4, 4, :3] == pytest.approx(ALBEDO, abs=0.004)
     bake([quad], BakeSettings(size=8, quality="draft"))
-    assert angle_between(read_bent(studio([quad])), UP).max() < 1
+    assert angle_between(read_bent(renderer([quad])), UP).max() < 1
 
 
 def test_an_object_with_no_material_gets_one_and_an_odd_material_is_left_alone(scene):

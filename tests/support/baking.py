@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.maps.probes import Probes
-from directional_ao.bake_scripts.pipeline import bake_maps
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.planning import plan_bake
-from directional_ao.bake_scripts.settings import BakeSettings
-from directional_ao.bake_scripts.tracer.devices import CPU
-from directional_ao.bake_scripts.tracer.skies import Reach
-from directional_ao.bake_scripts.tracer.tracer import Tracers
+from directional_ao.bake_scripts.bake.pipeline import bake_maps
+from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.bake.tracer.devices import CPU
+from directional_ao.bake_scripts.bake.tracer.skies import RayLimit
+from directional_ao.bake_scripts.bake.tracer.tracer import Tracer
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.core.geometry.probes import Probes
 
 PLAIN = {"size": 16, "format": "exr", "axes": "blender", "distance": "none"}
 
@@ -38,18 +38,17 @@ def bake_map(obj, **options):
     return split(bake_all([obj], **options)[1][0])
 
 
-def trace_points(positions, normals, face_normals=None, rays=4096, reach=Reach(), **options):  # noqa: B008
+def trace_points(positions, normals, face_normals=None, rays=4096, ray_limit=RayLimit(), **options):  # noqa: B008
     """A and the moment m at points of the open scene, straight from the tracer."""
     positions = np.array(positions, float).reshape(-1, 3)
     normals = np.broadcast_to(np.array(normals, float), positions.shape)
     face_normals = normals if face_normals is None else np.broadcast_to(face_normals, positions.shape)
     settings = BakeSettings(**{**PLAIN, "target": "vertex", **options})
     target = next(obj for obj in bpy.context.scene.objects if obj.type == "MESH")
-    with plan_bake([target], settings) as plan, Tracers(settings, CPU) as tracers:
-        tracer = tracers.for_shoot(plan.shoots[0])
-        tracer.aim(np.array([positions.min(axis=0) - 0.5, positions.max(axis=0) + 0.5]), reach)
-        probes = Probes(positions, face_normals.astype(float), normals, np.ones(len(positions)))
-        occlusion = tracer.trace(probes, rays)
+    with plan_bake([target], settings) as plan, Tracer(CPU) as tracer:
+        bounds = np.array([positions.min(axis=0) - 0.5, positions.max(axis=0) + 0.5])
+        probes = Probes(positions, face_normals.astype(float), normals, np.ones(len(positions)), bounds)
+        occlusion = tracer.trace(plan.occluder_groups[0].occluders, ray_limit, probes, rays)
     return occlusion[:, 3], occlusion[:, :3] + 2 / 3 * occlusion[:, 3:] * normals
 
 

@@ -2,14 +2,13 @@
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.export.delivery import ExportReport
-from directional_ao.bake_scripts.export.exporting import export_and_discard
+from directional_ao.bake_scripts.blender.data.fingerprint import fingerprint
+from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, store_maps, stored_maps
+from directional_ao.bake_scripts.core.common.vectors import unit
+from directional_ao.bake_scripts.core.maps.encoding import Encoding
+from directional_ao.bake_scripts.core.maps.record import MapRecord
+from directional_ao.bake_scripts.export.pipeline import bake_and_export
 from directional_ao.bake_scripts.export.settings import ExportSettings
-from directional_ao.bake_scripts.maps.encoding import Encoding
-from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.maps.vectors import unit
-from directional_ao.bake_scripts.scene.fingerprint import fingerprint
-from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps, stored_maps
 from embreex import mesh_construction, rtcore_scene
 
 from .plans import add_rig
@@ -92,9 +91,7 @@ def store_map(obj, rgba=(0.5, 0.5, 1, 0.6), size=4, layer="UVMap", slots=None, n
 
 def export_here(objects, path, **options):
     """Export in this process, which saves starting a Blender but spoils the open file."""
-    report = ExportReport()
-    export_and_discard(objects, ExportSettings(**options), path, report)
-    return report
+    return bake_and_export(objects, ExportSettings(**options), path, None, disposable=True)
 
 
 def traced(corners, normals, rays=1024):

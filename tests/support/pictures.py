@@ -6,20 +6,21 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 from directional_ao import bake
-from directional_ao.bake_scripts.maps.directions import axes_facing
-from directional_ao.bake_scripts.maps.encoding import Encoding
-from directional_ao.bake_scripts.maps.record import MapRecord
-from directional_ao.bake_scripts.preview.camera import HALF_FIELD_OF_VIEW, View, direction_from
-from directional_ao.bake_scripts.preview.looks import CLAY_ALBEDO
-from directional_ao.bake_scripts.preview.picture import Studio, shrink
+from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.data.node_trees import add_node, empty_tree, set_surface
+from directional_ao.bake_scripts.blender.data.quiet import quiet
+from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, store_maps
+from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.core.geometry.directions import axes_facing
+from directional_ao.bake_scripts.core.maps.encoding import Encoding
+from directional_ao.bake_scripts.core.maps.record import MapRecord
+from directional_ao.bake_scripts.preview.drawing.camera import HALF_FIELD_OF_VIEW, View, direction_from
+from directional_ao.bake_scripts.preview.drawing.materials import CLAY_ALBEDO
+from directional_ao.bake_scripts.preview.drawing.sky import studio_sky
+from directional_ao.bake_scripts.preview.pictures.offscreen_renderer import OffscreenRenderer, shrink
 from directional_ao.bake_scripts.preview.settings import STRIPS, PictureSettings
-from directional_ao.bake_scripts.preview.sky import studio_sky
-from directional_ao.bake_scripts.scene.image_files import read_image
-from directional_ao.bake_scripts.scene.opening import choose_objects, open_model
-from directional_ao.bake_scripts.scene.quiet import quiet
-from directional_ao.bake_scripts.scene.stored import StoredMap, store_maps
-from directional_ao.bake_scripts.settings import BakeSettings
-from directional_ao.bake_scripts.tracer.nodes import add_node, empty_tree, set_surface
 from mathutils import Matrix
 
 from .scenes import add_box, add_material, new_image
@@ -34,9 +35,9 @@ def from_above(side=8, width=1.0, centre=(0, 0), top=50.0):
     return View(matrix, (0, 0, 1, 0), (side, side))
 
 
-def studio(objects, view=None, baking=None, **options):
+def renderer(objects, view=None, baking=None, **options):
     settings = PictureSettings(**{"mode": "combined", **options})
-    return Studio(objects, settings, BakeSettings(**baking or {}), view or from_above())
+    return OffscreenRenderer(objects, settings, BakeSettings(**baking or {}), view or from_above())
 
 
 def displayed(light):
@@ -129,7 +130,7 @@ def against_cycles(objects, settings, folder, samples=128):
     scene = bpy.context.scene
     for obj in objects:
         obj.data.materials.clear()  # or the preview would cut holes that the render lacks
-    drawn = Studio(objects, settings)
+    drawn = OffscreenRenderer(objects, settings)
     pictures = {name: drawn.light(mode="directional-ambient", occlusion=name) for name in STRIPS}
 
     show_hdri(scene, settings.hdri or studio_sky(settings.sky))

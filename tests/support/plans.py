@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.baking import bake
-from directional_ao.bake_scripts.maps.vectors import transform_points
-from directional_ao.bake_scripts.scene.arrays import read_pixels, read_uvs
-from directional_ao.bake_scripts.scene.planning import plan_bake
-from directional_ao.bake_scripts.scene.scratch import Scratch
-from directional_ao.bake_scripts.scene.snapshot import take_snapshots
-from directional_ao.bake_scripts.scene.stored import stored_maps
-from directional_ao.bake_scripts.scene.targets import make_target
-from directional_ao.bake_scripts.settings import BakeSettings
+from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.python_api import bake
+from directional_ao.bake_scripts.bake.settings import BakeSettings
+from directional_ao.bake_scripts.blender.data.arrays import read_pixels, read_uvs
+from directional_ao.bake_scripts.blender.data.scratch import Scratch
+from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
+from directional_ao.bake_scripts.blender.scene.snapshot import take_snapshots
+from directional_ao.bake_scripts.blender.scene.targets import make_target
+from directional_ao.bake_scripts.core.common.vectors import transform_points
 
 from .baking import bilinear
 from .scenes import UNIT_UVS, add_mesh, add_quad
@@ -37,7 +37,11 @@ class Planned(NamedTuple):
 
 def planned(objects, **options):
     with plan_bake(objects, BakeSettings(**{"size": 256, **options})) as plan:
-        pairs = [(each, {o.name for o in shoot.occluders}) for shoot in plan.shoots for each in shoot.maps]
+        pairs = [
+            (each, {o.name for o in group.occluders.members})
+            for group in plan.occluder_groups
+            for each in group.maps
+        ]
     return Planned(*map(list, zip(*pairs, strict=True)), plan.notes, plan.warnings)
 
 

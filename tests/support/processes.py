@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from directional_ao.bake_scripts.errors import DiraoError
+from directional_ao.bake_scripts.core.common.errors import DiraoError
 
 DIRAO = [sys.executable, "-m", "directional_ao"]
 PATIENCE = 120

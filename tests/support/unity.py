@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from directional_ao.bake_scripts.maps.vectors import unit
+from directional_ao.bake_scripts.core.common.vectors import unit
 from PIL import Image
 
 from .fbx_reader import read_fbx

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 BAKE = "directional_ao.bake("
-RUNNING = "addon.jobs.running is not None"
+RUNNING = "addon.common.jobs.running is not None"
 HAS_MAP = "'directional_ao' in bpy.data.objects['Suzanne']"
 SCENE = """
     bpy.ops.mesh.primitive_plane_add(size=5, location=(0, 0, -0.97))
@@ -37,7 +37,7 @@ def start_long_bake(window):
     window.run("settings = bpy.context.scene.directional_ao; settings.size_menu = '8192'")
     window.run("settings.quality = 'final'")
     window.click(BAKE, across=0.4)
-    window.wait_for("addon.jobs.running.first_heard")
+    window.wait_for("addon.common.jobs.running.first_heard")
     (worker,) = (
         child
         for child in psutil.Process(window.process.pid).children(recursive=True)
@@ -54,7 +54,7 @@ def assert_nothing_is_left(window, worker):
 
 
 def notices(window):
-    return window.value("addon.notices.current")
+    return window.value("addon.common.notices.current")
 
 
 def test_one_click_bakes_and_lights_and_one_undo_takes_it_back(window):
@@ -147,7 +147,7 @@ def test_a_result_waits_for_the_end_of_a_drag_in_edit_mode(window):
     window.click(BAKE, across=0.4)
     window.point_at_viewport()
     window.key("g")
-    window.wait_for("addon.jobs.running.worker.poll()")
+    window.wait_for("addon.common.jobs.running.worker.poll()")
     time.sleep(0.5)
     assert not window.value(HAS_MAP)
     window.key("Escape")  # ends the drag, and not the bake
@@ -155,7 +155,7 @@ def test_a_result_waits_for_the_end_of_a_drag_in_edit_mode(window):
     assert window.value("bpy.context.mode") == "EDIT_MESH"
     window.screenshot("edit-mode")
     window.key("Tab")
-    assert not window.value("addon.staleness.has_changed(bpy.context.object)")
+    assert not window.value("addon.bake.staleness.has_changed(bpy.context.object)")
 
 
 def test_check_speaks_before_any_bake(window):

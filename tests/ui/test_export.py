@@ -6,9 +6,9 @@ def test_the_button_bakes_and_exports_while_blender_stays_live(window):
         bpy.context.scene.directional_ao_export.folder = {str(folder)!r}
         bpy.ops.directional_ao.export("INVOKE_DEFAULT")
     """)
-    assert window.value("addon.jobs.running is not None")
-    window.wait_for("addon.jobs.running is None")
+    assert window.value("addon.common.jobs.running is not None")
+    window.wait_for("addon.common.jobs.running is None")
     window.screenshot("exported", region="UI")
-    assert window.value("addon.notices.current[0].kind") == "done"
+    assert window.value("addon.common.notices.current[0].kind") == "done"
     assert (folder / "Suzanne/Suzanne.fbx").is_file()
     assert window.value("'directional_ao' in bpy.context.object")

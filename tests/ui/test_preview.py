@@ -197,4 +197,4 @@ def test_live_starts_again_for_a_new_occluder_and_for_nothing_else(window):
         window.settle()
         assert window.value("work() is not before") == restarts
     window.run("del before; chosen().enabled = False")
-    window.wait_for("not kept.live and not kept.stages")
+    window.wait_for("not kept.live and not kept.viewport_scenes")

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...maps.vectors import Floats
-from ...scene.arrays import read
+from ...blender.data.arrays import read
+from ...core.common.vectors import Floats
 
 FACTOR, COLOR, AO, BENT_NORMAL = "dirao_factor", "dirao_color", "dirao_ao", "dirao_bent_normal"
 RADIUS, OFFSET = "dirao_radius", "dirao_offset"

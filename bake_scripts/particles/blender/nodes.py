@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...blender.data.node_trees import GeometryTree
 from .attributes import COLOR, FACTOR, RADIUS, SAMPLED
 
 INSTANCE, ORIGIN, MATCH = "dirao_instance", "dirao_origin", "dirao_match"
@@ -11,46 +12,12 @@ RESULTS_NODE = "Results"
 VERTICES, POINTS, INSTANCES = "Mesh", "Point Cloud", "Instances"
 
 
-class Graph:
-    """A new modifier node group, built from left to right."""
-
-    def __init__(self, name: str) -> None:
-        self.tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-        for side in ("INPUT", "OUTPUT"):
-            self.tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-
-    def add(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Any:
-        """The outputs of a new node. `inputs` maps names or indices to sockets or values."""
-        place = len(self.tree.nodes)
-        node = self.tree.nodes.new(kind if "Node" in kind else f"GeometryNode{kind}")
-        node.location = (200 * (place // 2), -260 * (place % 2))
-        for name, value in properties.items():
-            setattr(node, name, value)
-        for key, value in (inputs or {}).items():
-            if isinstance(value, bpy.types.NodeSocket):
-                self.tree.links.new(value, node.inputs[key])
-            else:
-                node.inputs[key].default_value = value
-        return node.outputs
-
-    def read(self, name: str, data_type: str) -> Any:
-        return self.add("InputNamedAttribute", {"Name": name}, data_type=data_type)["Attribute"]
-
-    def store(self, geometry: Any, name: str, value: Any, data_type: str, domain: str, **more: Any) -> Any:
-        inputs = {"Geometry": geometry, "Name": name, "Value": value, **more}
-        return self.add("StoreNamedAttribute", inputs, data_type=data_type, domain=domain)[0]
-
-    def finish(self, geometry: Any) -> bpy.types.NodeTree:
-        self.add("NodeGroupOutput", {0: geometry})
-        return self.tree
-
-
 def probe_tree(obj: bpy.types.Object, component: str) -> bpy.types.NodeTree:
     """Turns a component of an object's evaluated geometry into a mesh, which Python can read in bulk.
 
     Points become vertices. An instance becomes the corners of its bounding boxes, marked with its index.
     """
-    graph = Graph("dirao")
+    graph = GeometryTree("dirao")
     geometry = graph.add("ObjectInfo", {"Object": obj})["Geometry"]
     geometry = graph.add("SeparateComponents", {0: geometry})[component]
     if component == POINTS:
@@ -69,7 +36,7 @@ def transfer_tree(name: str, results: bpy.types.Object, color_names: dict[str, s
     `color_names` has a key for each shaded component, and the name of the attribute that it is colored by.
     Going by place, not by index, keeps the result right where a render has more points than the viewport.
     """
-    graph = Graph(name)
+    graph = GeometryTree(name)
     components = graph.add("SeparateComponents", {0: graph.add("NodeGroupInput")[0]})
     shaded = graph.add("ObjectInfo", {"Object": results}, name=RESULTS_NODE)["Geometry"]
 
@@ -102,7 +69,7 @@ def transfer_tree(name: str, results: bpy.types.Object, color_names: dict[str, s
 
 def spheres_tree(name: str, material: bpy.types.Material) -> bpy.types.NodeTree:
     """Turns shaded vertices into points, which render as spheres."""
-    graph = Graph(name)
+    graph = GeometryTree(name)
     inputs = {"Mesh": graph.add("NodeGroupInput")[0], "Radius": graph.read(RADIUS, "FLOAT")}
     points = graph.add("MeshToPoints", inputs)[0]
     return graph.finish(graph.add("SetMaterial", {"Geometry": points, "Material": material})[0])

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...errors import DiraoError
-from ...maps.vectors import Floats, transform_points, unit
-from ...progress import Progress, silent
+from ...core.common.errors import DiraoError
+from ...core.common.progress import Progress, silent
+from ...core.common.vectors import Floats, transform_points, unit
 from ..cloud import radius_from_spacing
-from ..reading import naming
+from ..files.formats import naming
 from ..settings import ParticleSettings
-from ..shading import checked_positions, expose, grain_warning
+from ..shading.occlusion import checked_positions, expose, grain_warning
 from .attributes import AO, BENT_NORMAL, COLOR, FACTOR, OFFSET, RADIUS
 from .results import Values, companion_of, store_results
 from .sources import Source, find_sources, mean_scale

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...maps.vectors import Floats
+from ...core.common.vectors import Floats
 from .attributes import AO, COLOR, FACTOR, TYPES, remove_attributes, write_attributes
 from .nodes import RESULTS_NODE, spheres_tree, transfer_tree
 from .sources import SYSTEM, Source

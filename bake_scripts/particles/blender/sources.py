@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...maps.vectors import Bools, Floats, dot, transform_points
-from ...scene.arrays import read, read_positions
+from ...blender.data.arrays import read, read_positions
+from ...core.common.vectors import Bools, Floats, dot, transform_points
 from ..cloud import PLAIN_COLOR
 from .attributes import RADIUS, color_name, read_attribute
 from .nodes import INSTANCE, INSTANCES, ORIGIN, POINTS, VERTICES, probe_tree

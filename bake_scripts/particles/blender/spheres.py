@@ -7,10 +7,10 @@ import numpy as np
 from gpu.types import GPUBatch, GPUShader
 from mathutils import Matrix
 
-from ...preview.camera import View
-from ...preview.device import build_shader, drawing, new_batch, new_texture, shader_source
-from ...preview.lighting import SHADING_BLOCKS, SHADING_DEFINES, SHADING_FILES, Lighting
-from ...preview.meshes import bind
+from ...preview.drawing.camera import View
+from ...preview.drawing.device import build_shader, drawing, new_batch, new_texture, shader_source
+from ...preview.drawing.lighting import SHADING_BLOCKS, SHADING_DEFINES, SHADING_FILES, Lighting
+from ...preview.drawing.lit_meshes import bind
 from .attributes import BENT_NORMAL, COLOR, FACTOR, OFFSET, RADIUS, read_attribute
 
 PER_ROW = 4096  # at three texels each, within the 16384 that every GPU takes

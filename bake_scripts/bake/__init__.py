@@ -1,0 +1,1 @@
+"""From objects and settings to stored maps."""

@@ -1,0 +1,89 @@
+"""The bake, from objects to files.
+
+scene -> plan -> texel map -> probes -> Cycles (+sky, -sky) -> estimate -> pad, stitch -> files
+                                ^_______ refine where neighbours disagree _______|
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..core.common.progress import Progress, portion, silent
+from ..core.common.safe_files import require_writable
+from ..core.images.formats import FILE_FORMATS, write_image
+from ..core.maps.occlusion_map import OcclusionMap
+from ..core.maps.record import ATTRIBUTES, MapRecord
+from .plan.map_plans import MapPlan
+from .plan.planner import plan_bake
+from .ray_limit import choose_ray_limit
+from .report import BakedMap, BakeReport
+from .settings import BakeSettings, MapSettings
+from .sources.texels import bake_texels
+from .sources.vertices import bake_vertices
+from .tracer.devices import chosen_device
+from .tracer.skies import RayLimit
+from .tracer.tracer import Tracer
+
+
+def bake_maps(
+    objects: Sequence[bpy.types.Object], settings: BakeSettings, folder: Path, progress: Progress = silent
+) -> BakeReport:
+    """Write the objects' maps into a folder. Nothing in the open file changes."""
+    started = time.perf_counter()
+    require_writable(folder)
+    progress(0, "Reading the scene")
+    with (
+        chosen_device(settings.device) as device,
+        plan_bake(objects, settings) as plan,
+        Tracer(device) as tracer,
+    ):
+        limit = choose_ray_limit(plan.occluder_groups, settings, tracer)
+        notes, warnings, arrays, maps = list(plan.notes), list(plan.warnings), dict(plan.new_uvs), []
+        if settings.distance.mode == "auto" and limit.distance:
+            notes.append(f"This is an interior, so occluders count only within {limit.distance:g}.")
+
+        todo = [(group.occluders, map_plan) for group in plan.occluder_groups for map_plan in group.maps]
+        for index, (occluders, map_plan) in enumerate(todo):
+            step = _labelled(portion(progress, index / len(todo), (index + 1) / len(todo)), map_plan.name)
+            step(0, "")
+            trace = partial(tracer.trace, occluders, limit)
+            rays_before, baked = tracer.rays, _describe(map_plan, limit)
+            if map_plan.settings.target == "texture":
+                result, more = bake_texels(map_plan, occluders, trace, device, portion(step, 0.1, 0.9))
+                baked = _write(result, baked, map_plan.settings, folder)
+                warnings += more
+                del result  # or it would stay in memory while the next map is baked
+            else:
+                arrays[baked.name] = bake_vertices(map_plan, trace, step)
+            maps.append(replace(baked, rays=tracer.rays - rays_before))
+    progress(1, "Done")
+    return BakeReport(maps, device.name, time.perf_counter() - started, arrays, notes, warnings)
+
+
+def _describe(plan: MapPlan, limit: RayLimit) -> BakedMap:
+    target = plan.settings.target
+    record = MapRecord(plan.encoding, target, plan.uv_layer, ATTRIBUTES.get(target, ""), *limit)
+    return BakedMap(plan.name, record, tuple(receiver.baked for receiver in plan.receivers), tile=plan.tile)
+
+
+def _write(result: OcclusionMap, baked: BakedMap, settings: MapSettings, folder: Path) -> BakedMap:
+    def write(kind: str, suffix: str, pixels: np.ndarray) -> Path:
+        path = folder / f"{baked.name}_{kind}{f'.{baked.tile}' if baked.tile else ''}{suffix}"
+        write_image(path, pixels, baked.record.texts)
+        return path
+
+    suffix, dtype = FILE_FORMATS[settings.format]
+    path = write("dirao", suffix, result.image(dtype))
+    # In 8 bits the difference between two dark skies would hold no direction.
+    suffix, dtype = FILE_FORMATS["exr" if settings.format == "exr" else "png16"]
+    passes = result.passes(dtype) if settings.keep_passes else ()
+    return replace(baked, path=path, passes={name: write(name, suffix, pixels) for name, pixels in passes})
+
+
+def _labelled(progress: Progress, label: str) -> Progress:
+    return lambda done, _: progress(done, label)

@@ -1,0 +1,1 @@
+"""Deciding what is baked, on which UVs, and among which occluders."""

@@ -1,0 +1,1 @@
+"""Storing a finished bake in the open file and in the artist's folder."""

@@ -1,0 +1,1 @@
+"""From job files, folders and patterns to a list of assets."""

@@ -1,0 +1,1 @@
+"""What a batch tells programs and people."""

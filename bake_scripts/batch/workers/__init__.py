@@ -1,0 +1,1 @@
+"""Baking the assets, on this machine or on a farm."""

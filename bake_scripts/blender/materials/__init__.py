@@ -1,0 +1,1 @@
+"""Reading an artist's materials."""

@@ -1,0 +1,1 @@
+"""The kinds of thing that block the sky, each turned into triangles."""

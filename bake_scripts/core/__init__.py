@@ -1,0 +1,1 @@
+"""The mathematics, in numpy alone: no bpy, and no knowledge of settings."""

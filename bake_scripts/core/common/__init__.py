@@ -1,0 +1,1 @@
+"""What every other room uses: errors, progress, options, safe files and array helpers."""

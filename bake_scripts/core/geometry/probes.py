@@ -1,0 +1,56 @@
+"""The surface points that a tracer is asked about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..common.vectors import Floats, Ints, dot, unit
+
+MAX_TILT_COSINE = 0.05
+REVERSED_COSINE = -0.5
+"""A face is wound backwards only past this. At a sharp edge, smooth normals dip a little below their face."""
+NEIGHBOURHOOD = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Points on a surface, in world space."""
+
+    positions: Floats
+    """(n, 3) float64"""
+    face_normals: Floats
+    """(n, 3), on the side of `normals`."""
+    normals: Floats
+    """(n, 3), the shading normals."""
+    face_sizes: Floats
+    """(n,), how far each point's face reaches, which bounds the rounding error of its plane."""
+    bounds: Floats
+    """(2, 3), the box around the whole surface that they lie on, where a tracer must be precise."""
+    footprints: Floats | None = None
+    """(n, 2, 3), the sides of a patch about each point to spread its rays over, which anti-aliases."""
+    slots: Ints | None = None
+    """(n,), rising. Each run of NEIGHBOURHOOD² slots is a square of neighbouring probes, row by row.
+
+    A tracer should give the probes of a square complementary rays, so that their errors cancel when blended.
+    """
+
+    def __getitem__(self, chosen: slice | Ints) -> "Probes":
+        arrays = {name: each for name, each in vars(self).items() if each is not None and name != "bounds"}
+        return replace(self, **{name: each[chosen] for name, each in arrays.items()})
+
+
+ProbesAt = Callable[[Ints], Probes]
+"""The probes for some samples of a map."""
+
+
+def facing(face_normals: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """Both normals, (n, 3), made fit to trace with: the face turned to the side that is shaded."""
+    backwards = dot(face_normals, normals)[:, None] < REVERSED_COSINE
+    face_normals = np.where(backwards, -face_normals, face_normals)
+    normals = unit(
+        normals + face_normals * np.maximum(MAX_TILT_COSINE - dot(face_normals, normals), 0)[:, None]
+    )
+    has_area = face_normals.any(axis=1, keepdims=True)
+    normals[~normals.any(axis=1)] = 0, 0, 1
+    return np.where(has_area, face_normals, normals), normals

@@ -1,0 +1,1 @@
+"""Estimating occlusion everywhere from rays at few points."""

@@ -1,0 +1,1 @@
+"""UV layouts: judging them, making them, and finding the surface point behind each texel."""

@@ -1,0 +1,1 @@
+"""The exported objects, their meshes and their materials."""

@@ -1,0 +1,172 @@
+"""Exporting, from the open file to the engine's files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..background.scene_transfer import SceneTransfer, received_scene, send_scene
+from ..background.worker import Worker
+from ..bake.pipeline import bake_maps
+from ..bake.plan.high_low_pairs import find_pairs, without_sources
+from ..bake.python_api import bake
+from ..bake.report import REPORT_FILE, BakeReport
+from ..bake.results.storing import apply_report, is_stale
+from ..bake.settings import BakeSettings
+from ..blender.data.scratch import Scratch
+from ..blender.data.stored_maps import stored_maps
+from ..blender.scene.snapshot import take_snapshots
+from ..core.common.errors import DiraoError, SettingsError
+from ..core.common.progress import Progress, portion, silent
+from ..core.common.safe_files import require_writable, safe_name
+from ..core.common.wording import quoted
+from .engines.gltf_and_godot import export_glb
+from .engines.unity.exporter import PACKAGE_SUFFIX, export_unity
+from .engines.unreal import export_unreal
+from .report import ExportReport
+from .settings import ExportSettings
+
+BAKE_SHARE = 0.7
+EXPORTERS = {"unity": export_unity, "godot": export_glb, "unreal": export_unreal, "gltf": export_glb}
+SINGLE_FILES = {"unity": PACKAGE_SUFFIX, "gltf": ".glb"}
+"""A path with this suffix is the one file to write; any other path is a folder."""
+
+
+def export(
+    objects: Iterable[bpy.types.Object],
+    settings: ExportSettings | None,
+    path: Path | str,
+    bake_settings: BakeSettings | None = None,
+    progress: Progress = silent,
+) -> ExportReport:
+    """Write the objects for an engine. Those with no map are baked first; nothing else changes."""
+    objects, settings = list(objects), settings or ExportSettings()
+    path = check_export(objects, settings, Path(path))
+    return bake_and_export(objects, settings, path, bake_settings or BakeSettings(), progress)
+
+
+def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, path: Path) -> Path:
+    """The absolute path, once it is known that the export can go there and that no map is out of date."""
+    if not objects:
+        raise DiraoError("There is nothing to export. Choose a mesh.")
+    path, suffix = path.expanduser().resolve(), path.suffix.lower()
+    single = SINGLE_FILES.get(settings.to)
+    if suffix in (*SINGLE_FILES.values(), ".gltf", ".fbx") and suffix != single and not path.is_dir():
+        wanted = f"a folder or a {single} file" if single else "a folder"
+        raise SettingsError(f'Cannot export "{path.name}" for {settings.to}: name {wanted}.')
+    require_writable(path.parent if suffix == single else path)
+    # Baking again unasked could replace a retouched map, or one from a sculpt that is gone.
+    if not settings.outdated_maps and (stale := [obj.name for obj in objects if is_stale(obj)]):
+        raise DiraoError(
+            f"Nothing was exported: {quoted(stale)} changed after the bake, so the map may not fit. "
+            "Bake again, or turn on outdated maps."
+        )
+    return path
+
+
+def bake_and_export(
+    objects: Sequence[bpy.types.Object],
+    settings: ExportSettings,
+    path: Path,
+    bake_settings: BakeSettings | None,
+    progress: Progress = silent,
+    *,
+    rebake: bool = False,
+    disposable: bool = False,
+    baker: Callable[..., BakeReport] = bake,
+) -> ExportReport:
+    """Bake the objects that have no map, unless `bake_settings` is None, and export all that have one.
+
+    Exporting rebuilds the open file, so unless that is `disposable` it works on a copy in another Blender.
+    """
+    report, settings = ExportReport(), replace(settings, name=model_name(objects, settings))
+    if bake_settings and (missing := to_bake(objects, bake_settings, rebake)):
+        baked = baker(missing, bake_settings, progress=portion(progress, 0, BAKE_SHARE))
+        report = ExportReport(baked=True, notes=[*baked.notes], warnings=[*baked.warnings])
+        progress = portion(progress, BAKE_SHARE, 1)
+    if disposable:
+        progress(0, "Reading the model")
+        mapped = [obj for obj in objects if stored_maps(obj)]
+        written = EXPORTERS[settings.to](mapped, safe_name(settings.name), settings, path, progress)
+    else:
+        with Worker() as worker:
+            start_export(worker, objects, settings, path, None)
+            written = ExportReport.from_mapping(worker.wait(progress))
+    warnings = list(dict.fromkeys(report.warnings + written.warnings))
+    return replace(written, baked=report.baked, notes=report.notes + written.notes, warnings=warnings)
+
+
+def start_export(
+    worker: Worker,
+    objects: Sequence[bpy.types.Object],
+    settings: ExportSettings,
+    path: Path,
+    bake_settings: BakeSettings | None,
+) -> None:
+    """Have a worker run `bake_and_export` on a copy of the open file. A bake stays in its maps folder."""
+    worker.start(
+        export_in_worker,
+        transfer=send_scene(objects, worker.folder),
+        settings=settings.to_mapping(),
+        path=str(path),
+        bake_settings=bake_settings and bake_settings.to_mapping(),
+        folder=str(worker.folder / "maps"),
+    )
+
+
+def export_in_worker(
+    transfer: SceneTransfer,
+    settings: dict[str, Any],
+    path: str,
+    bake_settings: dict[str, Any] | None,
+    folder: str,
+    progress: Progress,
+) -> dict[str, Any]:
+    """If the export fails after a bake, its error is returned instead of raised, to save the bake."""
+
+    def bake_for_caller(
+        objects: list[bpy.types.Object], chosen: BakeSettings, progress: Progress
+    ) -> BakeReport:
+        report = bake_maps(objects, chosen, Path(folder), progress)
+        apply_report(report, pack=False).save(Path(folder))
+        return replace(report, notes=[], warnings=[])  # the caller finds them in the saved report
+
+    with received_scene(transfer) as objects:
+        chosen = ExportSettings.from_mapping(settings)
+        baking = BakeSettings.from_mapping(bake_settings) if bake_settings else None
+        try:
+            return bake_and_export(
+                objects, chosen, Path(path), baking, progress, disposable=True, baker=bake_for_caller
+            ).to_mapping()
+        except DiraoError as error:
+            if not Path(folder, REPORT_FILE).exists():
+                raise
+            return {"baked": True, "error": str(error)}
+
+
+def to_bake(
+    objects: Sequence[bpy.types.Object], settings: BakeSettings, again: bool = False
+) -> list[bpy.types.Object]:
+    """What a bake must be given before the objects can be exported; empty if they need none."""
+    missing = [obj for obj in objects if again or not stored_maps(obj)]
+    if not missing:
+        return []
+    receivers = without_sources(objects, find_pairs(objects, settings))
+    with Scratch() as scratch:
+        snapshots = take_snapshots([obj for obj in missing if obj in receivers], scratch)
+        missing = [obj for obj, snapshot in snapshots.items() if snapshot.shown]
+    return list(objects) if missing and settings.pairing == "selection" else missing
+
+
+def model_name(objects: Sequence[bpy.types.Object], settings: ExportSettings) -> str:
+    """One object's own name, or that of the rig or empty which holds several, or else the file's."""
+    roots = {_root(obj) for obj in objects}
+    if len(objects) == 1 or (len(roots) == 1 and not bpy.data.filepath):
+        return settings.name or (objects[0] if len(objects) == 1 else roots.pop()).name
+    return settings.name or Path(bpy.data.filepath).stem or min(obj.name for obj in objects)
+
+
+def _root(obj: bpy.types.Object) -> bpy.types.Object:
+    return _root(obj.parent) if obj.parent else obj

@@ -1,0 +1,1 @@
+"""Maps and material textures as the image files that an engine reads."""

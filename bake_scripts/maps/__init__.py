@@ -1,1 +1,0 @@
-"""Surfaces, probes, reconstruction, spaces and image files, in numpy alone."""

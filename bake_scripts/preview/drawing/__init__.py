@@ -1,0 +1,1 @@
+"""Meshes, materials and lights on the GPU."""

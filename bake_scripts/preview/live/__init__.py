@@ -1,0 +1,1 @@
+"""Occlusion worked out on the GPU, with no bake."""

@@ -1,0 +1,1 @@
+"""The preview as image files, drawn with no window."""

@@ -1,0 +1,1 @@
+"""The map inside an artist's materials, for EEVEE and Cycles."""

@@ -1,0 +1,1 @@
+"""A map from a height map."""

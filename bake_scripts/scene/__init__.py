@@ -1,1 +1,0 @@
-"""Reading Blender scenes, and storing results in them."""

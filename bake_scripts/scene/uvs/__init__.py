@@ -1,1 +1,0 @@
-"""Judging and making UV layouts, in numpy alone."""

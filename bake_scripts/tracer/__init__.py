@@ -1,1 +1,0 @@
-"""Cycles as a ray tracer: skies, stage materials and the probe bake."""
