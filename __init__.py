@@ -10,7 +10,7 @@ _HOMES = {
     "BakeSettings": ".bake_scripts.bake.settings",
     "DiraoError": ".bake_scripts.core.common.errors",
     "ExportSettings": ".bake_scripts.export.settings",
-    "bake": ".bake_scripts.bake.python_api",
+    "bake": ".bake_scripts.bake.pipeline",
     "check": ".bake_scripts.bake.check",
     "export": ".bake_scripts.export.pipeline",
     "expose_particles": ".bake_scripts.particles.shading.occlusion",

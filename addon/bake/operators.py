@@ -1,17 +1,16 @@
 """The Bake button, and the base of every button that needs a bake."""
 
 import dataclasses
-from pathlib import Path
 from typing import Any
 
 from bpy.types import Context, Object, Operator
 
-from ...bake_scripts.background import bake_calls
-from ...bake_scripts.background.scene_transfer import send_scene
+from ...bake_scripts.background.scene_transfer import start_on_scene
 from ...bake_scripts.background.worker import Worker
+from ...bake_scripts.bake.check import check
+from ...bake_scripts.bake.pipeline import bake_maps
 from ...bake_scripts.bake.report import BakeReport
-from ...bake_scripts.bake.results.map_folder import delivered
-from ...bake_scripts.bake.results.storing import apply_report
+from ...bake_scripts.bake.results.storing import apply_report, files_in
 from ...bake_scripts.bake.settings import BakeSettings
 from ...bake_scripts.core.common.wording import counted
 from .. import preview
@@ -52,15 +51,10 @@ class BakeOperator(SelectionOperator):
     def start(self, context: Context, worker: Worker) -> None:
         objects, settings = self.objects(context), self.settings(context)
         self._folder = output_folder(context.scene)
-        worker.start(
-            bake_calls.bake,
-            transfer=send_scene(objects, worker.folder),
-            settings=settings.to_mapping(),
-            folder=str(worker.folder / "maps"),
-        )
+        start_on_scene(worker, bake_maps, objects, settings=settings, folder=worker.folder / "maps")
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        with delivered(BakeReport.load(folder / "maps"), self._folder) as report:
+    def finish(self, context: Context, result: Any) -> list[Notice]:
+        with files_in(self._folder, result) as report:
             report = apply_report(report, pack=not self._folder)
         for kind, image in load_passes(report, pack=not self._folder).items():
             setattr(context.scene.directional_ao_composite, kind, image)
@@ -92,11 +86,10 @@ class DIRAO_OT_check(SelectionOperator, Operator):
     bl_options: set[str] = set()
 
     def start(self, context: Context, worker: Worker) -> None:
-        transfer = send_scene(self.objects(context), worker.folder)
-        worker.start(bake_calls.check, transfer=transfer, settings=self.settings(context).to_mapping())
+        start_on_scene(worker, check, self.objects(context), settings=self.settings(context))
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        return findings(**result)
+    def finish(self, context: Context, result: Any) -> list[Notice]:
+        return findings(result.headline, [*result.notes, *map(str, result.maps)], result.warnings)
 
 
 register, unregister = registration(DIRAO_OT_bake, DIRAO_OT_bake_passes, DIRAO_OT_check)

@@ -1,6 +1,5 @@
 """The bake settings that each scene keeps, as `scene.directional_ao`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
@@ -12,7 +11,6 @@ from ..common.property_groups import property_group, read_settings
 from ..common.registration import registration
 
 
-@dataclass(frozen=True, kw_only=True)
 class MapFolder(Settings):
     folder: str = option(
         "",
@@ -23,7 +21,6 @@ class MapFolder(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class PanelSettings(BakeSettings, MapFolder):
     """Everything that the Bake panel shows."""
 

@@ -1,16 +1,14 @@
 """Moving images between the open file and folders."""
 
 import dataclasses
-from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
 from bpy.types import Context, Image, Object
 
 from ...bake_scripts.bake.report import BakedMap, BakeReport
-from ...bake_scripts.bake.results.map_folder import delivered
 from ...bake_scripts.bake.results.map_images import load_images, retire
-from ...bake_scripts.bake.results.storing import apply_report, for_objects
+from ...bake_scripts.bake.results.storing import apply_report, files_in, for_objects
 from ...bake_scripts.blender.data.arrays import read_pixels
 from ...bake_scripts.blender.data.image_files import file_of
 from ...bake_scripts.blender.data.scratch import Scratch
@@ -22,7 +20,6 @@ from ...bake_scripts.core.images.formats import write_image
 from .. import preview
 
 
-@dataclass(frozen=True, kw_only=True)
 class UseOnObject(Settings):
     receiver: str = option(
         "",
@@ -35,7 +32,7 @@ class UseOnObject(Settings):
 def use_map(context: Context, baked: BakedMap, receiver: Object | None, folder: Path | None) -> None:
     """Take in a map that was made from images: onto an object, or else as an image of its own."""
     report = BakeReport([for_objects(baked, [receiver]) if receiver else baked], device="", seconds=0)
-    with delivered(report, folder) as report:
+    with files_in(folder, report) as report:
         if receiver:
             apply_report(report, pack=not folder)
             preview.show(context)

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -12,6 +11,7 @@ from ...bake_scripts.background.worker import Worker
 from ...bake_scripts.core.common.errors import DiraoError, describe
 from . import notices
 from .notices import Notice
+from .sidebar import redraw_sidebars
 
 POLL_SECONDS = 0.1
 SECONDS_BEFORE_ESTIMATE = 1.0
@@ -79,7 +79,7 @@ class BackgroundOperator:
         """Call `worker.start`. Files for both sides go in `worker.folder`."""
         raise NotImplementedError
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+    def finish(self, context: Context, result: Any) -> list[Notice]:
         """Use the result, before the worker's folder is deleted. The first notice is the headline."""
         raise NotImplementedError
 
@@ -137,7 +137,7 @@ class BackgroundOperator:
         return self._job
 
     def _conclude(self, context: Context, result: Any) -> set[str]:
-        notices.show(self.finish(context, result, self._job.worker.folder))
+        notices.show(self.finish(context, result))
         stop()
         for notice in reversed(notices.current):  # the status bar shows the last
             self.report({REPORT_LEVELS.get(notice.kind, "INFO")}, notice.text)
@@ -179,7 +179,7 @@ def _draw_status_bar(header: bpy.types.Header, context: Context) -> None:
 
 
 def _redraw_progress(context: Context) -> None:
-    notices.redraw_sidebars()
+    redraw_sidebars()
     if context.workspace and not _artist_is_mid_action(context):  # whose hints are in the status bar
         context.workspace.status_text_set_internal(None)  # the only way to redraw it
 

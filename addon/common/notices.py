@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Context, Operator, UILayout
 
 from .registration import registration
+from .sidebar import redraw_sidebars
 
 ICONS = {"done": "CHECKMARK", "note": "INFO", "warning": "ERROR", "error": "CANCEL"}
 MOST_SHOWN = 4
@@ -34,14 +35,6 @@ def findings(headline: str, notes: Iterable[str], warnings: Iterable[str]) -> li
         *(Notice("warning", text) for text in warnings),
         *(Notice("note", text) for text in notes),
     ]
-
-
-def redraw_sidebars() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
-                    region.tag_redraw()
 
 
 def draw_notices(layout: UILayout, context: Context) -> None:

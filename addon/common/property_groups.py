@@ -11,9 +11,13 @@ from .property_types import OptionProperty, property_for
 S = TypeVar("S", bound=Settings)
 
 
-def property_group(settings_class: type[Settings], name: str) -> Any:
-    """A PropertyGroup class, ready to register, with a property named after each option."""
-    annotations = {key: made for field in _fields(settings_class) for key, made in field.properties().items()}
+def property_group(settings_class: type[Settings], name: str, **shared: Any) -> Any:
+    """A PropertyGroup class, ready to register, with a property named after each option.
+
+    `shared` are further arguments for every property.
+    """
+    made = {key: each for field in _fields(settings_class) for key, each in field.properties().items()}
+    annotations = {key: each.function(**each.keywords, **shared) for key, each in made.items()}
     return type(name, (PropertyGroup,), {"__annotations__": annotations})
 
 

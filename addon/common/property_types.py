@@ -1,5 +1,6 @@
 """How each type of option is stored in a .blend file, read back and drawn."""
 
+import math
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...bake_scripts.bake.settings import Distance, Size
 from ...bake_scripts.core.common.errors import SettingsError
 from ...bake_scripts.core.common.limits import MAX_SIZE, MIN_SIZE
 from ...bake_scripts.core.common.options import Choices, Option
+from ...bake_scripts.preview.settings import Color
 
 COMMON_SIZES = (256, 512, 1024, 2048, 4096, 8192)
 CUSTOM_SIZE = 0
@@ -202,13 +204,49 @@ class DistanceProperty(OptionProperty):
             layout.prop(group, number)
 
 
+class AngleProperty(OptionProperty):
+    """Blender keeps radians, and the option is in degrees."""
+
+    def properties(self) -> dict[str, Any]:
+        low, high, default = map(math.radians, (*(self.option.limits or ()), self.option.default))
+        texts = {**self.texts, "description": self.option.help.removesuffix(", in degrees")}
+        made = props.FloatProperty(default=default, min=low, max=high, step=100, subtype="ANGLE", **texts)
+        return {self.name: made}
+
+    def read(self, group: PropertyGroup) -> float:
+        return round(math.degrees(getattr(group, self.name)), 3)
+
+
+class ColorProperty(OptionProperty):
+    def properties(self) -> dict[str, Any]:
+        details = {"default": self.option.default, "min": 0, "max": 1, "subtype": "COLOR_GAMMA"}
+        return {self.name: props.FloatVectorProperty(**details, **self.texts)}
+
+    def read(self, group: PropertyGroup) -> Color:
+        return Color(*getattr(group, self.name))
+
+
+class SunProperty(DataBlockProperty):
+    def properties(self) -> dict[str, Any]:
+        def is_sun(group: PropertyGroup, obj: bpy.types.Object) -> bool:
+            return obj.type == "LIGHT" and obj.data.type == "SUN"
+
+        return {self.name: props.PointerProperty(type=bpy.types.Object, poll=is_sun, **self.texts)}
+
+
 def property_for(name: str, option: Option) -> OptionProperty:
-    by_type: dict[type, type[OptionProperty]] = {Size: SizeProperty, Distance: DistanceProperty}
+    by_type: dict[type, type[OptionProperty]] = {
+        Size: SizeProperty,
+        Distance: DistanceProperty,
+        Color: ColorProperty,
+    }
     by_kind: dict[str, type[OptionProperty]] = {
         "uv": UVProperty,
+        "angle": AngleProperty,
         **dict.fromkeys(PATH_SUBTYPES, PathProperty),
         **dict.fromkeys(DATA_BLOCKS, DataBlockProperty),
         "image": ImageProperty,
+        "lamp": SunProperty,
     }
     return (by_type.get(type(option.default)) or by_kind.get(option.kind, OptionProperty))(name, option)
 

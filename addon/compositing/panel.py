@@ -1,7 +1,6 @@
 """The Passes panel: a map from images of the two skies, ours or baked by hand."""
 
 import dataclasses
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,10 @@ from bpy.types import Context, Operator, Panel
 from ...bake_scripts.background.worker import Worker
 from ...bake_scripts.bake.report import BakedMap
 from ...bake_scripts.compositing.settings import CompositeSettings
-from ...bake_scripts.compositing.sky_images import composite_in_worker
+from ...bake_scripts.compositing.sky_images import composite
 from ...bake_scripts.core.common.options import Settings, option
 from ...bake_scripts.core.common.safe_files import safe_name
 from ...bake_scripts.core.images.formats import FILE_FORMATS
-from ...bake_scripts.core.maps.record import MapRecord
 from ..bake.properties import output_folder
 from ..common.images import UseOnObject, as_file, use_map
 from ..common.jobs import BackgroundOperator
@@ -24,14 +22,12 @@ from ..common.registration import registration
 from ..common.sidebar import SidebarPanel
 
 
-@dataclass(frozen=True, kw_only=True)
 class SkyImages(Settings):
     positive: str = option("", "Positive", "The bake under the positive sky", kind="image")
     negative: str = option("", "Negative", "The bake under the negative sky", kind="image")
     ao: str = option("", "AO", "The ambient occlusion. Only clamped skies need it", kind="image")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PassesSettings(CompositeSettings, UseOnObject, SkyImages):
     """Everything that the Passes panel shows."""
 
@@ -62,17 +58,13 @@ class DIRAO_OT_composite(BackgroundOperator, Operator):
         self._folder = output_folder(context.scene)
         self._name = f"{safe_name(Path(chosen.positive.name).stem.removesuffix('_positive'))}_composite"
         self._path = worker.folder / f"{self._name}_dirao{FILE_FORMATS[file_format].suffix}"
-        images = [image for image in (chosen.positive, chosen.negative, chosen.ao) if image]
-        worker.start(
-            composite_in_worker,
-            images=[str(as_file(image, worker.folder / str(n))) for n, image in enumerate(images)],
-            output=str(self._path),
-            settings=settings.to_mapping(),
-        )
+        images = {name: getattr(chosen, name) for name in SkyImages.options()}
+        files = {name: image and as_file(image, worker.folder / name) for name, image in images.items()}
+        worker.start(composite, **files, output=self._path, settings=settings)
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
+    def finish(self, context: Context, result: Any) -> list[Notice]:
         receiver = context.scene.directional_ao_composite.receiver
-        baked = BakedMap(self._name, MapRecord.from_json(result), (), self._path)
+        baked = BakedMap(self._name, result, (), self._path)
         use_map(context, baked, receiver, self._folder)
         return [Notice("done", f'Composited the image "{self._path.stem}"')]
 

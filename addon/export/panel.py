@@ -1,11 +1,12 @@
 """The Export panel."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bpy.types import Context, Operator, Panel, PropertyGroup
 
+from ...bake_scripts.background.scene_transfer import start_on_scene
 from ...bake_scripts.background.worker import Worker
 from ...bake_scripts.bake.report import BakeReport
 from ...bake_scripts.blender.data.stored_maps import PROPERTY
@@ -15,7 +16,6 @@ from ...bake_scripts.core.common.safe_files import safe_name
 from ...bake_scripts.core.common.wording import counted
 from ...bake_scripts.export import pipeline
 from ...bake_scripts.export.engines.unity.exporter import PACKAGE_SUFFIX
-from ...bake_scripts.export.report import ExportReport
 from ...bake_scripts.export.settings import ExportSettings
 from ..bake.operators import BakeOperator
 from ..bake.properties import output_folder
@@ -27,7 +27,6 @@ from ..common.selection import selected_targets
 from ..common.sidebar import SidebarPanel
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExportDestination(Settings):
     folder: str = option(
         "", "Folder", "Where the model's folder goes: for Unity, a project or a folder in one", kind="folder"
@@ -35,7 +34,6 @@ class ExportDestination(Settings):
     package: bool = option(False, "Package", "Write one .unitypackage file into the folder")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PanelExport(ExportSettings, ExportDestination):
     """Everything that the Export panel shows."""
 
@@ -71,16 +69,17 @@ class DIRAO_OT_export(BakeOperator, Operator):
             path /= safe_name(settings.name) + PACKAGE_SUFFIX
         path = pipeline.check_export(objects, settings, path)
         self._folder = output_folder(context.scene)
-        pipeline.start_export(worker, objects, settings, path, self.settings(context))
+        arguments = {"settings": settings, "path": path, "bake_settings": self.settings(context)}
+        start_on_scene(worker, pipeline.export_for_panel, objects, folder=worker.folder / "maps", **arguments)
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        baked = super().finish(context, result, folder) if result["baked"] else []
-        if "error" in result:
-            self.report({"ERROR"}, result["error"])
-            return [Notice("error", result["error"]), *baked]
+    def finish(self, context: Context, result: Any) -> list[Notice]:
+        bakes, report = result
+        baked = super().finish(context, *bakes) if bakes else []
+        if isinstance(report, str):
+            self.report({"ERROR"}, report)
+            return [Notice("error", report), *baked]
         chosen = context.scene.directional_ao_export
         chosen.overwrite = chosen.outdated_maps = False  # consent is for one export
-        report = ExportReport.from_mapping(result)
         return findings(f"Exported {report.model}", report.notes, report.warnings) + baked
 
     def baked(self, context: Context, report: BakeReport) -> list[Notice]:

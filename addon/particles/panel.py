@@ -1,7 +1,6 @@
 """The Particles panel and its buttons. Its settings are `scene.directional_ao_particles`."""
 
 import math
-from dataclasses import dataclass
 
 from bpy.types import Context, Operator, Panel, Scene
 
@@ -16,7 +15,6 @@ from ..common.sidebar import SidebarPanel
 from . import viewport
 
 
-@dataclass(frozen=True, kw_only=True)
 class PanelParticleSettings(ShadingSettings):
     """A menu and a slider for the two options that take a number or "auto"."""
 

@@ -8,6 +8,7 @@ from ...bake_scripts.core.common.errors import DiraoError
 from ...bake_scripts.preview.drawing.lighting import Lighting
 from ...bake_scripts.preview.drawing.sky import read_sky, uses_world
 from ...bake_scripts.preview.settings import PreviewSettings
+from ..common.sidebar import redraw_viewports
 from .properties import preview_settings
 
 WORLD_DELAY = 0.2
@@ -48,14 +49,6 @@ def forget() -> None:
     _lit.clear()
     _changed_worlds.update(_worlds)
     _stop_timer()
-
-
-def redraw_viewports() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "WINDOW":
-                    region.tag_redraw()
 
 
 def _world_sky(scene: Scene) -> np.ndarray:

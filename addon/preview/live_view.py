@@ -37,15 +37,15 @@ class LiveView:
     def update(
         self,
         context: Context,
-        viewport_scene: ViewportScene,
-        shown_models: list[ViewportModel],
+        gpu_scene: ViewportScene,
+        placed_models: list[ViewportModel],
         view: View,
         lighting: Lighting,
     ) -> None:
         began = time.perf_counter()
         baking = bake_settings(context.scene)
-        if (scene := (viewport_scene, viewport_scene.version, shown_models, baking)) != self._scene:
-            self._groups, self._scene = _groups(context, viewport_scene, shown_models, baking), scene
+        if (scene := (gpu_scene, gpu_scene.version, placed_models, baking)) != self._scene:
+            self._groups, self._scene = _groups(context, gpu_scene, placed_models, baking), scene
         subject = (self._groups, view, baking.cutouts, baking.ignore_backfaces)
         frame = began - LiveView._spent
         seconds = budget(frame - self._last_frame)
@@ -59,8 +59,8 @@ class LiveView:
 
 
 def _groups(
-    context: Context, viewport_scene: ViewportScene, shown_models: list[ViewportModel], baking: BakeSettings
+    context: Context, gpu_scene: ViewportScene, placed_models: list[ViewportModel], baking: BakeSettings
 ) -> list[LiveGroup]:
     targets = selected_targets(context) if baking.ground or baking.occluders == "collection" else []
-    models = [shown_model.model for shown_model in viewport_scene.shown_models]
-    return group_models([shown_model.model for shown_model in shown_models], models, targets, baking)
+    models = [placed.model for placed in gpu_scene.placed_models]
+    return group_models([placed.model for placed in placed_models], models, targets, baking)

@@ -70,9 +70,7 @@ def _draw_remarks(layout: UILayout, context: Context) -> None:
         draw_paragraph(layout, context, "Shown in Solid and Material Preview shading, without X-ray.", "INFO")
     if context.scene.directional_ao_preview.live:
         models = (
-            shown_model.model
-            for viewport_scene in kept.viewport_scenes.values()
-            for shown_model in viewport_scene.shown_models
+            placed.model for gpu_scene in kept.gpu_scenes.values() for placed in gpu_scene.placed_models
         )
         try:
             remarks = unmatched(bake_settings(context.scene), models)

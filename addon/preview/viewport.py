@@ -16,8 +16,8 @@ from ...bake_scripts.preview.drawing.lighting import Lighting
 from ...bake_scripts.preview.drawing.lit_meshes import draw_models
 from ...bake_scripts.preview.drawing.outlines import erase
 from ...bake_scripts.preview.live.occlusion import Live
-from ..common.notices import redraw_sidebars
 from ..common.registration import NEW_DATA, registration
+from ..common.sidebar import redraw_sidebars, redraw_viewports
 from . import lights
 from .labels import draw_split_labels
 from .live_view import LiveView
@@ -33,7 +33,7 @@ EDIT_OPACITY = 0.6
 
 @dataclass
 class Kept:
-    viewport_scenes: dict[Hashable, ViewportScene] = field(default_factory=dict)
+    gpu_scenes: dict[Hashable, ViewportScene] = field(default_factory=dict)
     """By view layer."""
     live: dict[int, LiveView] = field(default_factory=dict)
     """By region, the last drawn last."""
@@ -50,7 +50,7 @@ def is_drawn_in(space: SpaceView3D) -> bool:
 
 def release(*_: Any) -> None:
     """Free the GPU's memory."""
-    kept.viewport_scenes.clear()
+    kept.gpu_scenes.clear()
     kept.live.clear()
     lights.forget()
 
@@ -79,33 +79,25 @@ def current_view(context: Context) -> View:
 def draw_scene(context: Context, view: View) -> None:
     settings, lighting = lights.scene_lighting(context.scene)
     layer = context.view_layer
-    viewport_scene = kept.viewport_scenes.get(_layer_key(layer.depsgraph)) or ViewportScene()
-    kept.viewport_scenes[_layer_key(layer.depsgraph)] = viewport_scene
-    if viewport_scene.outdated:
-        viewport_scene.sync(
-            layer.depsgraph
-        )  # not evaluated_depsgraph_get, which may free what Blender is drawing
-    shown_models = _visible(viewport_scene.shown_models, context.space_data)
-    sums = _refine(context, viewport_scene, shown_models, view, lighting).sums if settings.live else ()
+    gpu_scene = kept.gpu_scenes.get(_layer_key(layer.depsgraph)) or ViewportScene()
+    kept.gpu_scenes[_layer_key(layer.depsgraph)] = gpu_scene
+    if gpu_scene.outdated:
+        gpu_scene.sync(layer.depsgraph)  # not evaluated_depsgraph_get, which may free what Blender is drawing
+    placed_models = _visible(gpu_scene.placed_models, context.space_data)
+    sums = _refine(context, gpu_scene, placed_models, view, lighting).sums if settings.live else ()
 
-    covered = [shown_model.covered for shown_model in shown_models if shown_model.covered]
+    covered = [placed.covered for placed in placed_models if placed.covered]
     solid_view = context.space_data.shading.type == "SOLID"  # which draws cutouts as whole faces
     holed = [
-        shown_model.model
-        for shown_model in shown_models
-        if shown_model.model.shape.holed and solid_view and not shown_model.editing
+        placed.model
+        for placed in placed_models
+        if placed.model.shape.holed and solid_view and not placed.editing
     ]
     if covered or holed:
         erase(covered, holed, view, _background(context))
     bias = SOLID_DEPTH_BIAS if solid_view else DEPTH_BIAS
-    draw_models(
-        [shown_model.model for shown_model in shown_models if not shown_model.editing],
-        view,
-        lighting,
-        sums,
-        bias,
-    )
-    if editing := [shown_model.model for shown_model in shown_models if shown_model.editing]:
+    draw_models([placed.model for placed in placed_models if not placed.editing], view, lighting, sums, bias)
+    if editing := [placed.model for placed in placed_models if placed.editing]:
         draw_models(editing, view, lighting, sums, bias, EDIT_OPACITY)
 
 
@@ -113,14 +105,12 @@ def _layer_key(depsgraph: Depsgraph) -> Hashable:
     return depsgraph.scene.session_uid, depsgraph.view_layer.name
 
 
-def _visible(shown_models: list[ViewportModel], space: SpaceView3D) -> list[ViewportModel]:
+def _visible(placed_models: list[ViewportModel], space: SpaceView3D) -> list[ViewportModel]:
     if not (space.local_view or space.use_local_collections or not space.show_object_viewport_mesh):
-        return [shown_model for shown_model in shown_models if shown_model.shown]
+        return [placed for placed in placed_models if placed.shown]
     objects = bpy.data.objects
     return [
-        shown_model
-        for shown_model in shown_models
-        if shown_model.shown and objects[shown_model.key].visible_get(viewport=space)
+        placed for placed in placed_models if placed.shown and objects[placed.key].visible_get(viewport=space)
     ]
 
 
@@ -135,8 +125,8 @@ def _background(context: Context) -> tuple[float, ...]:
 
 def _refine(
     context: Context,
-    viewport_scene: ViewportScene,
-    shown_models: list[ViewportModel],
+    gpu_scene: ViewportScene,
+    placed_models: list[ViewportModel],
     view: View,
     lighting: Lighting,
 ) -> Live:
@@ -147,9 +137,9 @@ def _refine(
     kept.live[region] = shown
     for unused in list(kept.live)[:-MOST_LIVE_VIEWS]:
         del kept.live[unused]
-    shown.update(context, viewport_scene, shown_models, view, lighting)
-    if not shown.live.converged and not bpy.app.timers.is_registered(lights.redraw_viewports):
-        bpy.app.timers.register(lights.redraw_viewports)  # a region ignores the request while it draws
+    shown.update(context, gpu_scene, placed_models, view, lighting)
+    if not shown.live.converged and not bpy.app.timers.is_registered(redraw_viewports):
+        bpy.app.timers.register(redraw_viewports)  # a region ignores the request while it draws
     return shown.live
 
 
@@ -164,18 +154,18 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":  # a render calls from its own thread
         return
     lights.note(depsgraph)
-    if viewport_scene := kept.viewport_scenes.get(_layer_key(depsgraph)):
-        viewport_scene.note(depsgraph)
+    if gpu_scene := kept.gpu_scenes.get(_layer_key(depsgraph)):
+        gpu_scene.note(depsgraph)
     shown = [window.scene.directional_ao_preview for window in bpy.context.window_manager.windows]
     if not any(chosen.enabled for chosen in shown):
-        kept.viewport_scenes.clear()
+        kept.gpu_scenes.clear()
     if not any(chosen.enabled and chosen.live for chosen in shown):
         kept.live.clear()
 
 
 def _switch_off() -> None:
     release()
-    lights.redraw_viewports()
+    redraw_viewports()
 
 
 register, unregister = registration(

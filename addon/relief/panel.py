@@ -1,15 +1,13 @@
 """The Relief panel: a map from a height map, for terrain and tiling materials."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bpy.types import Context, Operator, Panel
 
 from ...bake_scripts.background.worker import Worker
-from ...bake_scripts.bake.report import BakeReport
 from ...bake_scripts.core.common.options import Settings, option
-from ...bake_scripts.relief.height_map_bake import file_name, relief_in_worker
+from ...bake_scripts.relief.height_map_bake import bake_relief, file_name
 from ...bake_scripts.relief.settings import ReliefSettings, ReliefShape
 from ..bake.properties import output_folder
 from ..common.images import UseOnObject, as_file, use_map
@@ -20,12 +18,10 @@ from ..common.registration import registration
 from ..common.sidebar import SidebarPanel
 
 
-@dataclass(frozen=True, kw_only=True)
 class HeightImage(Settings):
     height_map: str = option("", "Height Map", "A gray image in which white is high", kind="image")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PanelRelief(ReliefShape, UseOnObject, HeightImage):
     """Everything that the Relief panel shows. Quality and format are the Bake panel's."""
 
@@ -55,15 +51,11 @@ class DIRAO_OT_relief(BackgroundOperator, Operator):
         }
         settings = ReliefSettings(**shape, **rest)
         self._folder = output_folder(context.scene)
-        worker.start(
-            relief_in_worker,
-            source=str(as_file(chosen.height_map, worker.folder / "source")),
-            output=str(worker.folder / "maps" / file_name(Path(chosen.height_map.name), settings)),
-            settings=settings.to_mapping(),
-        )
+        source = as_file(chosen.height_map, worker.folder / "source")
+        output = worker.folder / "maps" / file_name(Path(chosen.height_map.name), settings)
+        worker.start(bake_relief, source=source, output=output, settings=settings)
 
-    def finish(self, context: Context, result: Any, folder: Path) -> list[Notice]:
-        report = BakeReport.load(folder / "maps")
+    def finish(self, context: Context, report: Any) -> list[Notice]:
         use_map(context, report.maps[0], context.scene.directional_ao_relief.receiver, self._folder)
         return findings(f'Baked the image "{report.maps[0].name}_dirao"', report.notes, report.warnings)
 

@@ -1,6 +1,6 @@
 """Handing the open file, exactly as the artist sees it, to a background Blender."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,27 @@ from ..blender.data.fingerprint import object_key
 from ..blender.data.quiet import quiet
 from ..blender.models.opening import last_line, open_model
 from ..core.common.errors import DiraoError
+from ..core.common.progress import Progress
 from ..core.uv.udim import LAST_TILE
 from .preferences import scripts_are_trusted
+from .serving import call
+from .worker import Worker
 
 SceneTransfer = dict[str, Any]
-"""Plain values for JSON."""
+
+
+def start_on_scene(
+    worker: Worker, function: Callable[..., Any], objects: Sequence[bpy.types.Object], **arguments: Any
+) -> None:
+    """Have a worker call `function(objects, **arguments)` in its own copy of the open file."""
+    worker.start(_call_on_scene, transfer=send_scene(objects, worker.folder), function=function, **arguments)
+
+
+def _call_on_scene(
+    transfer: SceneTransfer, function: Callable[..., Any], progress: Progress, **arguments: Any
+) -> Any:
+    with received_scene(transfer) as objects:
+        return call(function, progress, objects=objects, **arguments)
 
 
 def send_scene(objects: Sequence[bpy.types.Object], folder: Path) -> SceneTransfer:

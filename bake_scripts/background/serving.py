@@ -2,16 +2,20 @@
 
 import json
 import os
+import pickle
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from ..core.common.errors import SettingsError, bug_report, describe
 from ..core.common.progress import Progress
 from .preferences import apply_devices
-from .worker import PACKAGE, REPLIES_FILE, REQUEST_FILE
+from .worker import PACKAGE, REPLIES_FILE, REQUEST_FILE, RESULT_FILE, unpickle
 
 
 def serve(folder: Path) -> None:
@@ -24,18 +28,19 @@ def serve(folder: Path) -> None:
             replies.write(json.dumps(message) + "\n")
 
         while os.read(0, 1):
-            request = json.loads((folder / REQUEST_FILE).read_text())
             try:
-                reply(result=_call(request, lambda done, label: reply(progress=[float(done), label])))
+                function, arguments, devices = unpickle(folder / REQUEST_FILE)
+                if devices:
+                    apply_devices(devices)
+                result = call(function, lambda done, label: reply(progress=[float(done), label]), **arguments)
+                (folder / RESULT_FILE).write_bytes(pickle.dumps(result))
+                reply(done=True)
             except Exception as error:
                 traceback.print_exc()
                 reply(error=describe(error), log=bug_report(error), usage=isinstance(error, SettingsError))
     os._exit(0)
 
 
-def _call(request: dict[str, Any], progress: Progress) -> Any:
-    if request["devices"]:
-        apply_devices(request["devices"])
-    module, name = request["function"].split(":")
-    function = getattr(import_module(module, PACKAGE), name)
-    return function(**request["arguments"], progress=progress)
+def call(function: Callable[..., Any] | str, progress: Progress, /, **arguments: Any) -> Any:
+    found = resolve_name(PACKAGE + function) if isinstance(function, str) else function
+    return found(**arguments, **{"progress": progress} if "progress" in signature(found).parameters else {})

@@ -12,6 +12,7 @@ Messages travel in files: Windows cannot poll a pipe, and Blender prints to its 
 import json
 import math
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -27,9 +28,9 @@ from ..core.common.errors import DiraoError, SettingsError
 from ..core.common.progress import Progress, silent
 from .preferences import read_devices
 
-REQUEST_FILE, REPLIES_FILE, LOG_FILE = "request.json", "replies.jsonl", "log.txt"
+REQUEST_FILE, RESULT_FILE, REPLIES_FILE, LOG_FILE = "request", "result", "replies.jsonl", "log.txt"
 PACKAGE = __name__.rpartition(".bake_scripts.")[0]
-"""Its name differs between the wheel and the extension, so functions are named from within it."""
+"""Its name differs between the wheel and the extension, so modules are named from within it."""
 POLL_SECONDS = 0.025
 LOG_TAIL = 4000
 
@@ -61,17 +62,12 @@ class Worker:
             self._guard = _spawn(guard, log, None)
 
     def start(self, function: Callable[..., Any] | str, /, **arguments: Any) -> None:
-        """Call `function(**arguments, progress=...)`, a module's function whose values all fit in JSON.
+        """Call `function(**arguments)`, with `progress` too if it takes one. Values travel by pickle.
 
         To leave its module unimported here, name it: ".bake_scripts.batch.workers.bake_file:bake_file".
         """
-        name = function if isinstance(function, str) else f"{function.__module__}:{function.__name__}"
-        request = {
-            "function": name.removeprefix(PACKAGE),
-            "arguments": arguments,
-            "devices": read_devices() if "bpy" in sys.modules else None,
-        }
-        (self.folder / REQUEST_FILE).write_text(json.dumps(request))
+        devices = read_devices() if "bpy" in sys.modules else None
+        (self.folder / REQUEST_FILE).write_bytes(pickle.dumps((function, arguments, devices)))
         self._outcome = None
         assert self._process.stdin
         with suppress(OSError):  # if it has died, `poll` says so
@@ -96,7 +92,7 @@ class Worker:
             error = (SettingsError if self._outcome.get("usage") else DiraoError)(self._outcome["error"])
             error.add_note(self._outcome["log"])
             raise error
-        return self._outcome["result"]
+        return unpickle(self.folder / RESULT_FILE)
 
     def wait(
         self, progress: Progress = silent, time_limit: float = math.inf, cancelled: Callable[[], bool] = bool
@@ -145,6 +141,17 @@ class Worker:
             lines = [line for line in file if line.endswith(b"\n")]
         self._replies_read += sum(map(len, lines))
         return [json.loads(line) for line in lines]
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        _, ours, rest = module.rpartition(".bake_scripts.")
+        return super().find_class(PACKAGE + ours + rest if ours else module, name)
+
+
+def unpickle(path: Path) -> Any:
+    with path.open("rb") as file:
+        return _Unpickler(file).load()
 
 
 def _command(folder: Path) -> list[str]:

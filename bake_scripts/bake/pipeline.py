@@ -5,14 +5,16 @@ scene -> plan -> texel map -> probes -> Cycles (+sky, -sky) -> estimate -> pad, 
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
 
+from ..core.common.errors import SettingsError
 from ..core.common.progress import Progress, portion, silent
 from ..core.common.safe_files import require_writable
 from ..core.images.formats import FILE_FORMATS, write_image
@@ -22,12 +24,37 @@ from .plan.map_plans import MapPlan
 from .plan.planner import plan_bake
 from .ray_limit import choose_ray_limit
 from .report import BakedMap, BakeReport
+from .results.storing import apply_report, files_in
 from .settings import BakeSettings, MapSettings
 from .sources.texels import bake_texels
 from .sources.vertices import bake_vertices
 from .tracer.devices import chosen_device
 from .tracer.skies import RayLimit
 from .tracer.tracer import Tracer
+
+
+def bake(
+    objects: Iterable[bpy.types.Object],
+    settings: BakeSettings | None = None,
+    folder: Path | str | None = None,
+    progress: Progress = silent,
+) -> BakeReport:
+    """Bake objects of the open scene, and store the maps on them for preview and export.
+
+    With a folder the images are files there; without one they are packed into the .blend.
+    """
+    objects, settings = list(objects), settings or BakeSettings()
+    destination = None if folder is None else Path(bpy.path.abspath(str(folder))).resolve()
+    if destination:
+        require_writable(destination)
+    elif settings.keep_passes:
+        raise SettingsError("The passes are files, so keep_passes needs a folder.")
+    with (
+        TemporaryDirectory(prefix="dirao-") as temporary,
+        files_in(destination, bake_maps(objects, settings, Path(temporary), progress)) as report,
+    ):
+        report = apply_report(report, pack=not destination)
+    return report if destination else report.with_paths(lambda _: None)
 
 
 def bake_maps(

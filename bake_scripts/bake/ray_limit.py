@@ -58,11 +58,9 @@ class _Survey:
         self.normals = np.concatenate([probes.normals for probes in self._probes.values()])
 
     def trace(self, ray_limit: RayLimit) -> Floats:
+        trace = self._tracer.trace
         return np.concatenate(
-            [
-                self._tracer.trace(seen, ray_limit, probes, SURVEY_RAYS)
-                for seen, probes in self._probes.items()
-            ]
+            [trace(seen, ray_limit, each, SURVEY_RAYS) for seen, each in self._probes.items()]
         )
 
 

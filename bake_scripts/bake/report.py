@@ -1,19 +1,13 @@
-"""What a bake made. It travels as JSON from a background Blender to the open file."""
+"""What a bake made."""
 
 import dataclasses
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..core.common.safe_files import whole_file
 from ..core.maps.encoding import Encoding
 from ..core.maps.record import MapRecord
-
-REPORT_FILE, ARRAYS_FILE = "report.json", "arrays.npz"
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,7 @@ class BakedObject:
     fingerprint: str = ""
     """Tells whether the mesh has changed since."""
     new_uvs: str = ""
-    """The key of a generated UV layer, in the plan and in the report's archive of arrays."""
+    """The key of a generated UV layer, in the plan and in the report's `arrays`."""
     needs_copy: bool = False
     """The result cannot go on the artist's mesh, so it goes on a copy of the evaluated one."""
     purpose: str = ""
@@ -41,7 +35,7 @@ class BakedMap:
     record: MapRecord
     objects: tuple[BakedObject, ...]
     path: Path | None = None
-    """The image; None for a vertex target, whose colours are in the archive under the map's name."""
+    """The image; None for a vertex target, whose colours are in `arrays` under the map's name."""
     tile: int | None = None
     """A UDIM set is one BakedMap per tile, with files named <name>_dirao.<tile>.<extension>."""
     passes: dict[str, Path] = field(default_factory=dict)
@@ -77,20 +71,6 @@ class BakeReport:
         values = dataclasses.asdict(dataclasses.replace(self.with_paths(str), arrays={}))
         del values["arrays"]
         return values
-
-    def save(self, folder: Path) -> None:
-        """Hand the report to another process. The images stay where they are."""
-        with whole_file(folder / ARRAYS_FILE) as partial:
-            np.savez(partial, *self.arrays.values())  # by position: the keys are users' names
-        with whole_file(folder / REPORT_FILE) as partial:
-            partial.write_text(json.dumps({**self.to_mapping(), "arrays": list(self.arrays)}))
-
-    @classmethod
-    def load(cls, folder: Path) -> "BakeReport":
-        values = json.loads((folder / REPORT_FILE).read_text())
-        with np.load(folder / ARRAYS_FILE) as archive:
-            arrays = {key: archive[f"arr_{index}"] for index, key in enumerate(values["arrays"])}
-        return cls(**{**values, "maps": [read_map(baked) for baked in values["maps"]], "arrays": arrays})
 
 
 def read_map(values: dict[str, Any]) -> BakedMap:

@@ -1,7 +1,6 @@
 """The options of a bake, by what each one applies to: a map, the whole run, or an object."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.common.limits import MAX_SIZE, MIN_SIZE
@@ -66,7 +65,6 @@ FORMATS: Choices = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class MapSettings(Settings):
     """Each `MapPlan` carries these."""
 
@@ -106,7 +104,6 @@ class MapSettings(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class RunSettings(Settings):
     """These hold for the whole run."""
 
@@ -188,7 +185,6 @@ class RunSettings(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ObjectSettings(Settings):
     """Each `Receiver` carries these."""
 
@@ -216,6 +212,5 @@ class ObjectSettings(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class BakeSettings(ObjectSettings, RunSettings, MapSettings):
     """All three scopes in one flat set, as users give them."""

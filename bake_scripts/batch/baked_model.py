@@ -17,8 +17,10 @@ from ..core.common.errors import DiraoError
 from .receipt import Receipt, digest
 
 
-def open_baked(model: Path, output: Path, trust_scripts: bool) -> None:
-    """Open a model with the maps that `dirao bake` wrote to `output`, or to the model's folder in it."""
+def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> None:
+    """Open a model with any maps that `dirao bake` wrote to `output`, or to the model's folder in it."""
+    if not output:
+        return open_model(model, trust_scripts)
     found = [
         (folder, receipt) for folder in (output / model.stem, output) if (receipt := Receipt.read(folder))
     ]

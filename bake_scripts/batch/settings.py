@@ -1,7 +1,5 @@
 """The options that baking files adds to those of a bake."""
 
-from dataclasses import dataclass
-
 from ..bake.settings import BakeSettings
 from ..core.common.options import Settings, option
 from ..export.settings import ExportSettings
@@ -11,7 +9,6 @@ BATCH_TIME_LIMIT = 3600.0
 _EXPORT = ExportSettings.options()
 
 
-@dataclass(frozen=True, kw_only=True)
 class AssetSettings(BakeSettings):
     """What a job file can set for each asset."""
 
@@ -34,7 +31,6 @@ class AssetSettings(BakeSettings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class BatchSettings(Settings):
     """What only the command line can set: a job file is data, and cannot make code run."""
 

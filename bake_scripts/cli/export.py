@@ -52,13 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     from ..bake.plan.object_choice import choose_objects
     from ..batch.baked_model import open_baked
-    from ..blender.models.opening import open_model
     from ..export.pipeline import bake_and_export, check_export
 
-    if arguments.maps:
+    if arguments.input:
         open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
-    elif arguments.input:
-        open_model(arguments.input, arguments.trust_scripts)
     objects = choose_objects(arguments.objects)
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)

@@ -37,22 +37,18 @@ def run(arguments: argparse.Namespace) -> int:
 
     import bpy  # noqa: F401 (the gpu module exists only once bpy is loaded)
 
+    from ..bake.pipeline import bake
     from ..bake.plan.high_low_pairs import find_pairs, without_sources
     from ..bake.plan.object_choice import choose_objects
-    from ..bake.python_api import bake
     from ..bake.results.storing import is_stale
     from ..batch.baked_model import open_baked
     from ..blender.data.stored_maps import stored_maps
-    from ..blender.models.opening import open_model
     from ..core.images.formats import write_image
     from ..preview.live.occluder_groups import unmatched
     from ..preview.pictures.contact_sheet import draw_picture
     from ..preview.pictures.offscreen_renderer import OffscreenRenderer, check_lighting
 
-    if arguments.maps:
-        open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
-    else:
-        open_model(arguments.input, arguments.trust_scripts)
+    open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
     chosen = choose_objects(arguments.objects)
     objects = without_sources(chosen, find_pairs(chosen, bake_settings))
     check_lighting(settings)

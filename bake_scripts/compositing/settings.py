@@ -1,14 +1,11 @@
 """The options of building a map from sky images."""
 
-from dataclasses import dataclass
-
 from ..bake.settings import AXES, SPACES, BakeSettings
 from ..core.common.options import Settings, option, shared
 
 BY_HAND = "Bakes Made by Hand"
 
 
-@dataclass(frozen=True, kw_only=True)
 class CompositeSettings(Settings):
     axes: str = option(
         "auto",

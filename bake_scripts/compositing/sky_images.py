@@ -2,13 +2,11 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..blender.data.image_files import read_image
 from ..core.common.errors import DiraoError
-from ..core.common.progress import Progress
 from ..core.common.safe_files import require_writable
 from ..core.common.vectors import Floats, length, unit
 from ..core.images.formats import format_of, quantise, write_image
@@ -95,11 +93,3 @@ def _encode(passes: Passes, baked: np.ndarray, source: Encoding, target: Encodin
     pad(colors, has_direction)
     pad(openness, baked)
     return np.concatenate([colors, openness], axis=-1)
-
-
-def composite_in_worker(images: list[str], output: str, settings: dict[str, Any], progress: Progress) -> str:
-    """`images` are the positive sky, the negative sky and perhaps the AO. Returns the map's record."""
-    progress(0.5, "Compositing")
-    positive, negative, *ao = map(Path, images)
-    chosen = CompositeSettings.from_mapping(settings)
-    return composite(positive, negative, ao[0] if ao else None, Path(output), chosen).to_json()

@@ -7,12 +7,11 @@ from typing import Any
 
 import bpy
 
-from ..background.scene_transfer import SceneTransfer, received_scene, send_scene
+from ..background.scene_transfer import start_on_scene
 from ..background.worker import Worker
-from ..bake.pipeline import bake_maps
+from ..bake.pipeline import bake, bake_maps
 from ..bake.plan.high_low_pairs import find_pairs, without_sources
-from ..bake.python_api import bake
-from ..bake.report import REPORT_FILE, BakeReport
+from ..bake.report import BakeReport
 from ..bake.results.storing import apply_report, is_stale
 from ..bake.settings import BakeSettings
 from ..blender.data.scratch import Scratch
@@ -92,58 +91,31 @@ def bake_and_export(
         written = EXPORTERS[settings.to](mapped, safe_name(settings.name), settings, path, progress)
     else:
         with Worker() as worker:
-            start_export(worker, objects, settings, path, None)
-            written = ExportReport.from_mapping(worker.wait(progress))
+            arguments = {"settings": settings, "path": path, "bake_settings": None, "disposable": True}
+            start_on_scene(worker, bake_and_export, objects, **arguments)
+            written = worker.wait(progress)
     warnings = list(dict.fromkeys(report.warnings + written.warnings))
     return replace(written, baked=report.baked, notes=report.notes + written.notes, warnings=warnings)
 
 
-def start_export(
-    worker: Worker,
-    objects: Sequence[bpy.types.Object],
-    settings: ExportSettings,
-    path: Path,
-    bake_settings: BakeSettings | None,
-) -> None:
-    """Have a worker run `bake_and_export` on a copy of the open file. A bake stays in its maps folder."""
-    worker.start(
-        export_in_worker,
-        transfer=send_scene(objects, worker.folder),
-        settings=settings.to_mapping(),
-        path=str(path),
-        bake_settings=bake_settings and bake_settings.to_mapping(),
-        folder=str(worker.folder / "maps"),
-    )
+def export_for_panel(
+    objects: Sequence[bpy.types.Object], folder: Path, progress: Progress, **arguments: Any
+) -> tuple[list[BakeReport], ExportReport | str]:
+    """`bake_and_export` in a worker: any bake, whose maps stay in the folder, and the export or its error."""
+    bakes: list[BakeReport] = []
 
+    def keep_bake(objects: list[bpy.types.Object], settings: BakeSettings, progress: Progress) -> BakeReport:
+        bakes.append(apply_report(bake_maps(objects, settings, folder, progress), pack=False))
+        return replace(bakes[0], notes=[], warnings=[])  # the panel shows them with the bake
 
-def export_in_worker(
-    transfer: SceneTransfer,
-    settings: dict[str, Any],
-    path: str,
-    bake_settings: dict[str, Any] | None,
-    folder: str,
-    progress: Progress,
-) -> dict[str, Any]:
-    """If the export fails after a bake, its error is returned instead of raised, to save the bake."""
-
-    def bake_for_caller(
-        objects: list[bpy.types.Object], chosen: BakeSettings, progress: Progress
-    ) -> BakeReport:
-        report = bake_maps(objects, chosen, Path(folder), progress)
-        apply_report(report, pack=False).save(Path(folder))
-        return replace(report, notes=[], warnings=[])  # the caller finds them in the saved report
-
-    with received_scene(transfer) as objects:
-        chosen = ExportSettings.from_mapping(settings)
-        baking = BakeSettings.from_mapping(bake_settings) if bake_settings else None
-        try:
-            return bake_and_export(
-                objects, chosen, Path(path), baking, progress, disposable=True, baker=bake_for_caller
-            ).to_mapping()
-        except DiraoError as error:
-            if not Path(folder, REPORT_FILE).exists():
-                raise
-            return {"baked": True, "error": str(error)}
+    try:
+        return bakes, bake_and_export(
+            objects, **arguments, progress=progress, disposable=True, baker=keep_bake
+        )
+    except DiraoError as error:
+        if not bakes:
+            raise
+        return bakes, str(error)
 
 
 def to_bake(

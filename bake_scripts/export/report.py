@@ -1,9 +1,7 @@
 """What an export wrote."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 
 @dataclass
@@ -18,9 +16,5 @@ class ExportReport:
     """Whether some objects had to be baked first."""
 
     def to_mapping(self) -> dict[str, object]:
-        """Plain values for JSON, which `from_mapping` reads back."""
+        """Plain values for JSON."""
         return {**vars(self), "model": str(self.model), "files": [str(path) for path in self.files]}
-
-    @classmethod
-    def from_mapping(cls, values: Mapping[str, Any]) -> "ExportReport":
-        return cls(**{**values, "model": Path(values["model"]), "files": [*map(Path, values["files"])]})

@@ -1,12 +1,9 @@
 """The options of an export."""
 
-from dataclasses import dataclass
-
 from ..core.common.errors import SettingsError
 from ..core.common.options import Settings, option
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExportSettings(Settings):
     to: str = option(
         "unity",

@@ -1,6 +1,5 @@
 """The options of particle shading, and its limits."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from ..core.common.errors import DiraoError
@@ -32,7 +31,6 @@ def _parse_radius(value: Any) -> float | str:
     return read_number(value)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ShadingSettings(Settings):
     intensity: float = option(0.7, "Intensity", "How much a buried particle darkens", limits=(0, 1))
     samples: int = option(40, "Samples", "The number of directions that light comes from", limits=(3, 2000))
@@ -54,7 +52,6 @@ class ShadingSettings(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ParticleSettings(ShadingSettings):
     """For particles from a file or a scene, which may lack radii."""
 
@@ -74,7 +71,6 @@ def _parse_frame(value: Any) -> int | str:
     return int(read_number(value))
 
 
-@dataclass(frozen=True, kw_only=True)
 class FileSettings(ParticleSettings):
     frame: int | str = option(
         "all", "Frame", "One frame of a trajectory, from 0; -1 is the last", parse=_parse_frame

@@ -1,7 +1,6 @@
 """The options of the preview."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.common.options import Choices, Settings, option
@@ -65,7 +64,6 @@ def _color(default: str, label: str, text: str) -> Any:
     return option(Color.parse(default), label, text, group="Hemisphere", parse=Color.parse, kind="color")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PreviewSettings(Settings):
     mode: str = option("combined", "Mode", "The lighting model to show", choices=MODES)
     occlusion: str = option("directional", "Occlusion", "How much of the map to use", choices=OCCLUSIONS)
@@ -80,7 +78,7 @@ class PreviewSettings(Settings):
     sky_strength: float = option(1.0, "Strength", "Multiplies the sky's light", group="Sky", limits=(0, 100))
 
     sun: str = option(
-        "", "Lamp", "A sun lamp that gives the light's direction and color", group="Sun", kind="object"
+        "", "Lamp", "A sun lamp that gives the light's direction and color", group="Sun", kind="lamp"
     )
     sun_rotation: float = _angle(
         -30.0, "Rotation", "Where the sun stands: 0 in front, 90 on the right", "Sun"
@@ -116,7 +114,6 @@ class PreviewSettings(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class PictureSettings(PreviewSettings):
     mode: str = option(
         "sheet",

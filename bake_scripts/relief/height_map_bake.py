@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
 import numpy as np
@@ -126,18 +125,16 @@ def _bake(
         x, y = blocks.texels(samples)
         return heights.probes(x % width, y % height, normals.reshape(3, -1)[:, samples].T, bounds)
 
-    normals, normal_offsets = in_blocks(heights.normals(of_mesh=True)), None
+    normals, offsets = in_blocks(heights.normals(of_mesh=True)), None
     if heights.cell_texels.max() > 1:  # what the mesh is too coarse for acts as a normal map
-        normal_offsets = ((in_blocks(heights.normals(of_mesh=False)) - normals) / OFFSET_STEP).astype(
-            np.int16
-        )
+        offsets = ((in_blocks(heights.normals(of_mesh=False)) - normals) / OFFSET_STEP).astype(np.int16)
     with Scratch() as scratch, Tracer(device) as tracer:
         terrain = Occluder("Relief", scratch.add(new_mesh(*heights.mesh())), heights.placements())
         trace = partial(tracer.trace, OccluderSet([terrain]), RayLimit())
         quality = QUALITIES[settings.quality]
         field = reconstruct(blocks, normals, probes_at, trace, quality, ThinShadows, progress)
 
-    pixels = OcclusionMap(texel_map, field, normals, normal_offsets, encoding).image(np.float32)
+    pixels = OcclusionMap(texel_map, field, normals, offsets, encoding).image(np.float32)
     fade = np.linspace(1, 0, overlap, dtype=np.float32)[:, None, None]
     for lines, size in ((pixels, height), (pixels.swapaxes(0, 1), width)):
         lines[:overlap] += (lines[size:] - lines[:overlap]) * fade
@@ -152,9 +149,3 @@ def _square() -> Part:
     )
     normals, tangents = (np.tile(np.float32(vector), (2, 3, 1)) for vector in ((0, 0, 1), (1, 0, 0, 1)))
     return Part("Relief", np.eye(4), corners, triangles, triangles, normals, corners[triangles, :2], tangents)
-
-
-def relief_in_worker(source: str, output: str, settings: dict[str, Any], progress: Progress) -> None:
-    """Leaves the saved report beside the map."""
-    report = bake_relief(Path(source), Path(output), ReliefSettings.from_mapping(settings), progress)
-    report.save(Path(output).parent)

@@ -1,12 +1,9 @@
 """The options of a relief bake."""
 
-from dataclasses import dataclass
-
 from ..bake.settings import BakeSettings
 from ..core.common.options import Settings, option, shared
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReliefShape(Settings):
     depth: float = option(
         0.05, "Depth", "The height from black to white, as a share of the map's width", limits=(0, 10)
@@ -23,7 +20,6 @@ class ReliefShape(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReliefSettings(ReliefShape):
     quality: str = shared(BakeSettings, "quality")
     flip_green: bool = shared(BakeSettings, "flip_green")

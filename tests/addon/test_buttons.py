@@ -118,7 +118,7 @@ def test_a_mesh_edited_during_the_bake_keeps_its_old_files(addon, floor, scene, 
         operator.start(bpy.context, worker)
         floor.data.vertices[0].co.z = 1
         with pytest.raises(DiraoError, match='"Floor" has changed'):
-            operator.finish(bpy.context, worker.wait(), worker.folder)
+            operator.finish(bpy.context, worker.wait())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["the earlier map"]
 
 

@@ -33,8 +33,8 @@ def draw(context):
 
 
 def models():
-    (viewport_scene,) = viewport.kept.viewport_scenes.values()
-    return [shown_model.model for shown_model in viewport_scene.shown_models]
+    (gpu_scene,) = viewport.kept.gpu_scenes.values()
+    return [placed.model for placed in gpu_scene.placed_models]
 
 
 def test_the_panel_starts_with_the_commands_defaults(addon, scene):

@@ -1,5 +1,3 @@
-from dataclasses import dataclass
-
 import bpy
 import pytest
 from directional_ao.addon.bake import presets
@@ -49,7 +47,6 @@ def test_no_two_choices_of_an_option_share_a_number():
 
 def test_a_saved_choice_survives_a_release_that_adds_one_before_it(scene, tmp_path):
     def release(*names):
-        @dataclass(frozen=True, kw_only=True)
         class Release(BakeSettings):
             flavor: str = option(names[0], "Flavor", "", group="New", choices={n: (n, "") for n in names})
 

@@ -96,7 +96,8 @@ def test_a_report_survives_the_trip(tmp_path):
     maps = [BakedMap("a", record, objects, tmp_path / "a.png", 1002, {"ao": tmp_path / "ao.png"})]
     maps.append(BakedMap("b", record, objects))
     arrays = {"file": np.ones((3, 2), np.float32), "../x": np.zeros((3, 4))}
-    BakeReport(maps, "CPU", 1.5, arrays, ["note"], ["warning"]).save(tmp_path)
-    loaded = BakeReport.load(tmp_path)
+    with Worker() as worker:
+        worker.start(processes.echo, value=BakeReport(maps, "CPU", 1.5, arrays, ["note"], ["warning"]))
+        loaded = worker.wait()["value"]
     assert (loaded.maps, loaded.notes, loaded.warnings) == (maps, ["note"], ["warning"])
     assert all(np.array_equal(loaded.arrays[key], arrays[key]) for key in arrays)

@@ -39,11 +39,9 @@ def frame_times(count):
 
     with device.RenderTarget(view.size, ["RGBA8"]).bound(clear=True):
         whole = best()
-        (viewport_scene,) = viewport.kept.viewport_scenes.values()
+        (gpu_scene,) = viewport.kept.gpu_scenes.values()
         for submesh in (
-            submesh
-            for shown_model in viewport_scene.shown_models
-            for submesh in shown_model.model.shape.submeshes
+            submesh for placed in gpu_scene.placed_models for submesh in placed.model.shape.submeshes
         ):
             vars(submesh)["batch"] = SimpleNamespace(draw_instanced="".format)
         return whole, best()

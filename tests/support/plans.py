@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
+from directional_ao.bake_scripts.bake.pipeline import bake
 from directional_ao.bake_scripts.bake.plan.planner import plan_bake
-from directional_ao.bake_scripts.bake.python_api import bake
 from directional_ao.bake_scripts.bake.settings import BakeSettings
 from directional_ao.bake_scripts.blender.data.arrays import read_pixels, read_uvs
 from directional_ao.bake_scripts.blender.data.scratch import Scratch

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -12,6 +13,7 @@ from ...blender.data.fingerprint import fingerprint, location, object_key, shape
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import SOURCE, StoredMap, store_maps, stored_maps
 from ...core.common.errors import DiraoError
+from ...core.common.safe_files import replacing
 from ...core.common.vectors import Floats
 from ..plan.own_uv_layers import has_room, put_layer, unused_name
 from ..report import BakedMap, BakedObject, BakeReport
@@ -22,22 +24,30 @@ MapEntry = tuple[BakedMap, BakedObject]
 """A map, and what it says of one of its objects."""
 
 
+@contextmanager
+def files_in(folder: Path | None, report: BakeReport) -> Iterator[BakeReport]:
+    """Copy a bake's files to the artist's folder, if any. If the block fails, the old ones return."""
+    moved = report.with_paths(lambda path: folder / path.name) if folder else report
+    with replacing(dict(zip(moved.paths, report.paths, strict=True)) if folder else {}):
+        yield moved
+
+
 def apply_report(report: BakeReport, pack: bool) -> BakeReport:
     """Store every result on its object or, after an error, none. Returns the report with any new warnings."""
     with _out_of_edit_mode():
-        map_entries, gone = _find_objects(report)
+        entries, gone = _find_objects(report)
         with Scratch() as made:
             copies = baked_copy.make_copies(
-                [obj for obj, own in map_entries.items() if own[0][1].needs_copy], made
+                [obj for obj, own in entries.items() if own[0][1].needs_copy], made
             )
-            for obj, own in map_entries.items():
+            for obj, own in entries.items():
                 _require_room(obj, copies.get(obj, obj), own[0], report)
             images = load_images(
-                report.maps, {baked.name for own in map_entries.values() for baked, _ in own}, pack, made
+                report.maps, {baked.name for own in entries.values() for baked, _ in own}, pack, made
             )
             made.keep()
         successors: dict[bpy.types.Image, bpy.types.Image | None] = {}
-        for obj, own in map_entries.items():
+        for obj, own in entries.items():
             earlier = stored_maps(obj)
             own = [_with_free_attribute(map_entry, copies.get(obj, obj).data, earlier) for map_entry in own]
             maps = [StoredMap(baked.record, images.get(baked.name), entry.slots) for baked, entry in own]
@@ -108,11 +118,11 @@ def _find_objects(report: BakeReport) -> tuple[dict[bpy.types.Object, list[MapEn
     strangers = [obj for key, obj in present.items() if key not in by_key and not obj.hide_render]
     found, gone = {}, []
     for key, by_map in by_key.items():
-        map_entries = list(by_map.values())
-        if key in present and _matches(present[key], map_entries):
-            found[present[key]] = map_entries
-        elif renamed := _find_renamed(strangers, map_entries):
-            found[renamed] = map_entries
+        entries = list(by_map.values())
+        if key in present and _matches(present[key], entries):
+            found[present[key]] = entries
+        elif renamed := _find_renamed(strangers, entries):
+            found[renamed] = entries
         elif key in present:
             raise _changed(key[0])
         else:
@@ -122,18 +132,16 @@ def _find_objects(report: BakeReport) -> tuple[dict[bpy.types.Object, list[MapEn
     return found, gone
 
 
-def _find_renamed(strangers: list[bpy.types.Object], map_entries: list[MapEntry]) -> bpy.types.Object | None:
+def _find_renamed(strangers: list[bpy.types.Object], entries: list[MapEntry]) -> bpy.types.Object | None:
     """The one object with the same place and shape."""
-    alike = [
-        obj for obj in strangers if location(obj) == map_entries[0][1].location and _matches(obj, map_entries)
-    ]
+    alike = [obj for obj in strangers if location(obj) == entries[0][1].location and _matches(obj, entries)]
     return alike[0] if len(alike) == 1 else None
 
 
-def _matches(obj: bpy.types.Object, map_entries: list[MapEntry]) -> bool:
+def _matches(obj: bpy.types.Object, entries: list[MapEntry]) -> bool:
     return all(
         entry.fingerprint == fingerprint(obj, "" if entry.new_uvs else baked.record.uv_layer)
-        for baked, entry in map_entries
+        for baked, entry in entries
     )
 
 

@@ -39,13 +39,13 @@ def read_normal_offsets(
     }
     if all(maps == {} for maps in mapped.values()):
         return None
-    normal_offsets = np.zeros(normals.shape, np.int16)
+    offsets = np.zeros(normals.shape, np.int16)
     for index, maps in mapped.items():
         if maps is None:
-            shade_normal_offsets(normal_offsets, texel_map, index, receivers[index], device)
+            shade_normal_offsets(offsets, texel_map, index, receivers[index], device)
     if plain := {index: maps for index, maps in mapped.items() if maps}:
-        _look_up(normal_offsets, texel_map, normals, receivers, plain)
-    return normal_offsets
+        _look_up(offsets, texel_map, normals, receivers, plain)
+    return offsets
 
 
 def _normal_maps(mesh: bpy.types.Mesh) -> dict[int, NormalMap] | None:
@@ -66,7 +66,7 @@ def _layers(normal_map: NormalMap, mesh: bpy.types.Mesh) -> list[str]:
 
 
 def _look_up(
-    normal_offsets: Ints,
+    offsets: Ints,
     texel_map: TexelMap,
     normals: Floats,
     receivers: Sequence[Receiver],
@@ -95,4 +95,4 @@ def _look_up(
 
     mapper = NormalMapper(texel_map, normals, uvs, tangents)
     for (image, strength, flip_green), chosen in users.items():
-        mapper.normal_offset(normal_offsets, chosen, read_pixels(image), strength, flip_green)
+        mapper.fill(offsets, chosen, read_pixels(image), strength, flip_green)

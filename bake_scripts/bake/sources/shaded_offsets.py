@@ -23,34 +23,26 @@ BIAS = 3.0
 
 
 def shade_normal_offsets(
-    normal_offsets: Ints, texel_map: TexelMap, index: int, receiver: Receiver, device: Device
+    result: Ints, texel_map: TexelMap, index: int, receiver: Receiver, device: Device
 ) -> None:
-    """Fill in `normal_offsets` for the map's part of that index."""
+    """Fill in `result` for the map's part of that index."""
     triangles = texel_map.triangles.of_part(index)
     charts, uvs = texel_map.charts.of_triangle[triangles], texel_map.uvs[triangles]
     shelves = shelve(uvs, charts - charts[0], texel_map.stacked is not None)
     image = _bake_normal_offsets(receiver, uvs + shelves.offsets[charts - charts[0], None], shelves, device)
     first, last = np.searchsorted(texel_map.block_parts, [index, index + 1]).tolist()
     _copy_to_blocks(
-        image,
-        shelves.offsets[texel_map.blocks.chart[first:last] - charts[0]],
-        texel_map,
-        first,
-        normal_offsets,
+        image, shelves.offsets[texel_map.blocks.chart[first:last] - charts[0]], texel_map, first, result
     )
 
 
-def _copy_to_blocks(
-    image: Ints, offsets: Ints, texel_map: TexelMap, first: int, normal_offsets: Ints
-) -> None:
+def _copy_to_blocks(image: Ints, offsets: Ints, texel_map: TexelMap, first: int, result: Ints) -> None:
     width = image.shape[1]
 
     def copy(chunk: slice) -> None:
         own = slice(first + chunk.start, first + chunk.stop)
         indices = texel_map.blocks.image_indices(own, width) + (offsets[chunk] @ (1, width))[:, None]
-        normal_offsets[:, own] = (
-            image.reshape(-1, 4).take(indices, axis=0, mode="clip").transpose(2, 0, 1)[:3]
-        )
+        result[:, own] = image.reshape(-1, 4).take(indices, axis=0, mode="clip").transpose(2, 0, 1)[:3]
 
     in_chunks(copy, len(offsets), texel_map.blocks.size**2)
 
@@ -63,7 +55,7 @@ def _bake_normal_offsets(receiver: Receiver, uvs: Floats, shelves: Shelves, devi
         cycles = CyclesScene(scratch, device)
         mesh = scratch.add(receiver.mesh.copy())
         for slot, material in enumerate(mesh.materials):
-            mesh.materials[slot] = _normal_offset_material(material, scratch)
+            mesh.materials[slot] = _offset_material(material, scratch)
             cycles.add_canvas(mesh.materials[slot])
         mesh.attributes.new(CANVAS_UVS, "FLOAT2", "CORNER")  # unlike uv_layers.new, also as a ninth layer
         if not mesh.uv_layers.active:  # Cycles wants one, even when it is told which to bake on
@@ -93,7 +85,7 @@ def _store(emitted: Floats, image: Ints, covered: np.ndarray) -> None:
     in_chunks(store, len(image), image.shape[1])
 
 
-def _normal_offset_material(original: bpy.types.Material | None, scratch: Scratch) -> bpy.types.Material:
+def _offset_material(original: bpy.types.Material | None, scratch: Scratch) -> bpy.types.Material:
     if original and may_bend_normals(original):
         material = scratch.add(original.copy())
         normal_offset = extract_normal_offset(material, scratch)

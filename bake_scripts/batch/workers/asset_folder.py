@@ -27,8 +27,8 @@ from ...core.common.safe_files import (
 from ..asset import BAKED, UP_TO_DATE, Asset, Outcome
 from ..receipt import Receipt, digest, is_adopted, recipe
 
-Baker = Callable[[dict[str, Any], float], dict[str, Any]]
-"""Runs `baking.bake_file` with the given arguments, within a time limit."""
+Baker = Callable[[Asset, Path], dict[str, Any]]
+"""Runs `bake_file` for an asset and a staging folder."""
 
 
 def update_asset(asset: Asset, baker: Baker) -> Outcome:
@@ -61,16 +61,7 @@ def _rebuild(asset: Asset, previous: dict[str, str], baker: Baker) -> Receipt:
     source = relative_path(asset.source, asset.folder)
     inputs = {source: digest(asset.source)}  # first, so that a save during the bake counts as a change
     with _staging(asset.folder) as staging:
-        arguments = {
-            "source": str(asset.source),
-            "folder": str(staging),
-            "values": asset.settings.to_mapping(),
-            "names": asset.objects,
-            "trust_scripts": asset.trust_scripts,
-            "thumbnail": asset.thumbnail,
-            "is_open": asset.is_open,
-        }
-        details = baker(arguments, asset.settings.time_limit or float("inf"))
+        details = baker(asset, staging)
         made = sorted(path for path in staging.rglob("*") if path.is_file())
         outputs = {path.relative_to(staging).as_posix(): digest(path) for path in made}
         if any(baked["path"] not in (None, *outputs) for baked in details["maps"]):

@@ -1,6 +1,5 @@
 """What Blender does for one asset: open it, bake it, and write all its files to one folder."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,39 +11,28 @@ from ...blender.models.opening import open_model
 from ...blender.models.writing import write_model
 from ...core.common.progress import Progress, portion
 from ...export.settings import ExportSettings
-from ..asset import DRAWING
+from ..asset import DRAWING, Asset
 from ..receipt import THUMBNAIL_FILE, digest
 from ..referenced_files import referenced_files
 from ..reports.thumbnail import write_thumbnail
-from ..settings import AssetSettings
 
 BAKE_SHARE = 0.95
 
 
-def bake_file(
-    source: str,
-    folder: str,
-    values: Mapping[str, Any],
-    names: Sequence[str],
-    trust_scripts: bool,
-    thumbnail: bool,
-    is_open: bool,
-    progress: Progress,
-    draw: bool = False,
-) -> dict[str, Any]:
+def bake_file(asset: Asset, staging: Path, progress: Progress, draw: bool = False) -> dict[str, Any]:
     """The details of an Outcome, and `references`: the digest of each file that the source refers to."""
-    path, staging, settings = Path(source), Path(folder), AssetSettings.from_mapping(values)
+    path, settings = asset.source, asset.settings
     progress(0, "Opening")
-    if not is_open:
-        open_model(path, trust_scripts)
-    objects = choose_objects(names)
+    if not asset.is_open:
+        open_model(path, asset.trust_scripts)
+    objects = choose_objects(asset.objects)
     references = {str(file): digest(file) for file in referenced_files(path)}
     report = bake_maps(objects, settings, staging, portion(progress, 0, BAKE_SHARE))
 
     needs_model = bool(report.arrays) or any(obj.needs_copy for baked in report.maps for obj in baked.objects)
-    if needs_model or thumbnail or settings.export != "none":
+    if needs_model or asset.thumbnail or settings.export != "none":
         apply_report(report, pack=False)
-    if thumbnail:
+    if asset.thumbnail:
         progress(BAKE_SHARE, DRAWING)
         write_thumbnail(staging / THUMBNAIL_FILE, objects, report, draw)
     progress(BAKE_SHARE, "Writing")
@@ -52,7 +40,7 @@ def bake_file(
         from ...export.pipeline import bake_and_export  # most bakes never need it, and it is slow to import
 
         options = ExportSettings(to=settings.export, pipeline=settings.export_pipeline, name=path.stem)
-        disposable = not (needs_model or is_open)
+        disposable = not (needs_model or asset.is_open)
         exported = bake_and_export(objects, options, staging / settings.export, None, disposable=disposable)
         report = replace(
             report, notes=report.notes + exported.notes, warnings=report.warnings + exported.warnings

@@ -1,14 +1,16 @@
 """Workers that stay between assets, since starting Blender takes longer than baking a small one."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from ...background.worker import Worker
 from ...core.common.errors import DiraoError
 from ...core.common.progress import Progress
-from ..asset import DRAWING
+from ..asset import DRAWING, Asset
 
 ASSETS_PER_WORKER = 100  # whatever Blender leaks goes with its process
 IDLE_SECONDS = 10  # on a farm, nobody says when the last asset has come
@@ -20,9 +22,9 @@ _drawing_crashes = threading.Event()
 
 
 def bake_in_worker(
-    arguments: dict[str, Any], time_limit: float, progress: Progress, cancelled: Callable[[], bool]
+    asset: Asset, staging: Path, progress: Progress, cancelled: Callable[[], bool]
 ) -> dict[str, Any]:
-    runs_scripts = arguments["trust_scripts"] and arguments["source"].lower().endswith(".blend")
+    runs_scripts = asset.trust_scripts and asset.source.suffix.lower() == ".blend"
     draw, step = not _drawing_crashes.is_set(), ""
 
     def follow(done: float, label: str) -> None:
@@ -32,13 +34,13 @@ def bake_in_worker(
 
     try:
         with _borrowed(keep=not runs_scripts) as worker:
-            worker.start(BAKE_FILE, **arguments, draw=draw)
-            return dict(worker.wait(follow, time_limit, cancelled))
+            worker.start(BAKE_FILE, asset=asset, staging=staging, draw=draw)
+            return dict(worker.wait(follow, asset.settings.time_limit or math.inf, cancelled))
     except DiraoError:
         if not draw or step != DRAWING or cancelled():
             raise
     _drawing_crashes.set()  # Blender aborts where a graphics driver is half installed
-    return bake_in_worker(arguments, time_limit, progress, cancelled)
+    return bake_in_worker(asset, staging, progress, cancelled)
 
 
 def close_idle_workers() -> None:

@@ -63,7 +63,7 @@ def run_here(asset: Asset, progress: Progress) -> Outcome:
     from .bake_file import bake_file
 
     with _swept([asset]):
-        return update_asset(asset, lambda arguments, _: bake_file(**arguments, progress=progress))
+        return update_asset(asset, partial(bake_file, progress=progress))
 
 
 def _outcome(future: Future[Outcome], asset: Asset) -> Outcome:

@@ -57,6 +57,13 @@ def read_normals(mesh: bpy.types.Mesh) -> Floats:
     return read(mesh.corner_normals, "vector", 3)
 
 
+def read_colors(mesh: bpy.types.Mesh, name: str) -> Floats:
+    """A colour attribute at each triangle corner, (triangles, 3, 4)."""
+    attribute = mesh.color_attributes[name]
+    vertices, corners = read_triangles(mesh)
+    return read(attribute.data, "color", 4)[vertices if attribute.domain == "POINT" else corners]
+
+
 def read_tangents(mesh: bpy.types.Mesh, layer: str) -> Floats:
     """MikkTSpace tangent and bitangent sign, (triangles, 3, 4). Leaves the mesh as it is."""
     _, corners = read_triangles(mesh)

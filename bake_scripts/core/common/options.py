@@ -5,7 +5,7 @@ import difflib
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from .errors import SettingsError
 
@@ -80,9 +80,14 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f' Did you mean "{by_lower_case[matches[0]]}"?' if matches else ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 class Settings:
-    """Base of every set of options. An instance is always valid."""
+    """Base of every set of options. Each subclass is a frozen dataclass, whose instances are always valid."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
         for name, definition in self.options().items():

@@ -22,10 +22,10 @@ class NormalMapper:
         self._frames = MapSpace(texel_map, Encoding("tangent"), tangents)
         self._uv_areas, self._texel_areas = np.abs(signed_areas(uvs)), np.abs(signed_areas(texel_map.uvs))
 
-    def normal_offset(
-        self, normal_offsets: Ints, triangles: Bools, pixels: Floats, strength: float, flip_green: bool
+    def fill(
+        self, offsets: Ints, triangles: Bools, pixels: Floats, strength: float, flip_green: bool
     ) -> None:
-        """Fill in `normal_offsets`, (3, blocks, size * size), on some triangles from an RGBA image."""
+        """Fill in `offsets`, (3, blocks, size * size), on some triangles from an RGBA image."""
         texel_map = self._texel_map
         levels, images = self._mip_levels(triangles, pixels[..., :3].transpose(2, 0, 1))
         scale = np.array(
@@ -33,7 +33,7 @@ class NormalMapper:
         )
         blocks = np.flatnonzero(np.isin(texel_map.blocks.chart, texel_map.charts.of_triangle[triangles]))
 
-        def fill(chunk: slice) -> None:
+        def fill_chunk(chunk: slice) -> None:
             chosen = blocks[chunk]
             places = texel_map.locate(chosen)
             (u, v), wanted = interpolate(self._uvs, *places), levels.take(places[0])
@@ -46,12 +46,10 @@ class NormalMapper:
             stored = (2 * colors - 1) * scale[:, None, None]
             stored[2] += 1 - scale[2]
             mapped = self._frames.to_world(stored, chosen)
-            normal_offset = (mapped - self._normals[:, chosen]) * mapped.any(axis=0)
-            normal_offsets[:, chosen] = np.where(
-                triangles.take(places[0]), normal_offset / OFFSET_STEP, normal_offsets[:, chosen]
-            )
+            offset = (mapped - self._normals[:, chosen]) * mapped.any(axis=0)
+            offsets[:, chosen] = np.where(triangles.take(places[0]), offset / OFFSET_STEP, offsets[:, chosen])
 
-        in_chunks(fill, len(blocks), texel_map.blocks.size**2)
+        in_chunks(fill_chunk, len(blocks), texel_map.blocks.size**2)
 
     def _mip_levels(self, triangles: Bools, planes: Floats) -> tuple[Ints, dict[int, Floats]]:
         """Each triangle's level, and the image at the levels in use.

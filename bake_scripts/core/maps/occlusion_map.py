@@ -28,7 +28,7 @@ class OcclusionMap:
     field: OcclusionField
     normals: Floats
     """(3, blocks, size * size), the normals that were traced with."""
-    normal_offsets: Ints | None
+    offsets: Ints | None
     """What normal maps add to them, in steps of OFFSET_STEP."""
     encoding: Encoding
 
@@ -64,15 +64,13 @@ class OcclusionMap:
     def _evaluate(self, chunk: slice) -> tuple[Floats, Floats]:
         values, normals = self.field.evaluate(chunk), self.normals[:, chunk]
         residual, ao = values[:3], values[3]
-        if self.normal_offsets is not None:
-            ao, normals = leaned(
-                residual, ao, normals, self.normal_offsets[:, chunk] * np.float32(OFFSET_STEP)
-            )
+        if self.offsets is not None:
+            ao, normals = leaned(residual, ao, normals, self.offsets[:, chunk] * np.float32(OFFSET_STEP))
         ao = ao.clip(0, 1)
         return moments(residual, ao, normals), ao
 
 
-def leaned(residuals: Floats, ao: Floats, normals: Floats, normal_offsets: Floats) -> tuple[Floats, Floats]:
+def leaned(residuals: Floats, ao: Floats, normals: Floats, offsets: Floats) -> tuple[Floats, Floats]:
     """A and the normal once a normal map has added its offsets. Vectors are planes, (3, ...)."""
-    mapped = unit_planes(normals + normal_offsets)
+    mapped = unit_planes(normals + offsets)
     return ao + AO_PER_OFFSET * dot_planes(residuals, mapped - normals * dot_planes(mapped, normals)), mapped

@@ -34,7 +34,7 @@ def denoise(values: Floats, count: int, around: Ints, rays: int, widely: bool) -
     black = planes[3] < BURIED_AO
     # Among black neighbours a black probe gets no wide rounds, or a faint leak would creep inwards.
     may_change = ~(black & ((black.take(around) & (around > 0)).sum(axis=0) >= 5))
-    planes[:, new] += _corrections(planes, new, around, rays, tolerance_scale=1)
+    planes[:, new] += _corrections(planes, new, around, rays, scale=1)
     neighbour_count = (1 + np.count_nonzero(around, axis=0)).astype(np.float32)
 
     def local_mean(field: Floats) -> Floats:
@@ -68,7 +68,7 @@ def _buried(ao: Floats, around: Ints, rays: int) -> Bools:
     return buried
 
 
-def _corrections(planes: Floats, rows: slice, around: Ints, rays: int, tolerance_scale: float) -> Floats:
+def _corrections(planes: Floats, rows: slice, around: Ints, rays: int, scale: float) -> Floats:
     """How far neighbours move some probes. Opposite ones count by their mean, which keeps slopes."""
 
     def correct(chunk: slice) -> Floats:
@@ -76,7 +76,7 @@ def _corrections(planes: Floats, rows: slice, around: Ints, rays: int, tolerance
 
         def agreement(difference: Floats, width: float) -> Floats:
             variance = noise_variance(own[3] + difference[3] / 2, rays)  # the same for both, or dark wins
-            return np.exp(_square(difference) / (-width * tolerance_scale * variance))
+            return np.exp(_square(difference) / (-width * scale * variance))
 
         present = neighbours > 0
         differences = planes.take(neighbours, axis=1) - own[:, None]

@@ -108,12 +108,12 @@ def reconstruct(
         values: Floats = known.take(rows, axis=0)
         split = np.zeros(len(cells), bool)
         if side > 1:
-            tolerance_scale = TOLERANCE_SCALES[min(len(levels), len(TOLERANCE_SCALES) - 1)]
-            split = _disagree(values, quality, rays, tolerance_scale) | _leak(known[:, 3], rows, around)
+            scale = TOLERANCE_SCALES[min(len(levels), len(TOLERANCE_SCALES) - 1)]
+            split = _disagree(values, quality, rays, scale) | _leak(known[:, 3], rows, around)
             split |= np.isin(rows, wrong).any(axis=1)
             smooth = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
             uneven = lattice.unevenness(blocks, cells[smooth], side, corners[smooth], normals)
-            rough = uneven > (quality.unevenness * tolerance_scale) ** 2
+            rough = uneven > (quality.unevenness * scale) ** 2
             split[smooth] = rough | under_thin_occluders(cells[smooth], side / 2)
             values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
         levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))
@@ -121,15 +121,13 @@ def reconstruct(
     return OcclusionField(blocks, levels)
 
 
-def _disagree(values: Floats, quality: Quality, rays: int, tolerance_scale: float) -> Bools:
+def _disagree(values: Floats, quality: Quality, rays: int, scale: float) -> Bools:
     """Which cells' corners, (cells, 4, 4), differ by more than noise and the quality allow."""
     a, b, c, d = values.transpose(1, 0, 2)
     high, low = np.maximum(np.maximum(a, b), np.maximum(c, d)), np.minimum(np.minimum(a, b), np.minimum(c, d))
     noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
-    allowed = (quality.tolerance * tolerance_scale) ** 2 + NOISE_MARGIN**2 * noise
-    return (dot(high - low, high - low) > allowed) | is_contact(
-        low[:, 3], high[:, 3] / np.sqrt(tolerance_scale), rays
-    )
+    allowed = (quality.tolerance * scale) ** 2 + NOISE_MARGIN**2 * noise
+    return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3] / np.sqrt(scale), rays)
 
 
 def _leak(ao: Floats, rows: Ints, around: Ints) -> Bools:

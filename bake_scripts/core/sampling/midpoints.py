@@ -43,11 +43,9 @@ def find_ends(
     return ends * ~ends[0].take(ends).any(axis=0)
 
 
-def agree(pairs: Floats, quality: Quality, tolerance_scale: float = 1) -> Bools:
+def agree(pairs: Floats, quality: Quality, scale: float = 1) -> Bools:
     """`pairs` is (2, n, 4)."""
     one, other = pairs
     noise = noise_variance((one + other)[:, 3] / 2, quality.rays)
-    near = (
-        dot(one - other, one - other) < ((quality.tolerance * STRICTNESS) ** 2 + noise) * tolerance_scale**2
-    )
+    near = dot(one - other, one - other) < ((quality.tolerance * STRICTNESS) ** 2 + noise) * scale**2
     return near & ((one[:, 3] < BURIED_AO) == (other[:, 3] < BURIED_AO))

@@ -13,7 +13,7 @@ from ..model.from_scene import read_model
 from ..model.to_scene import prepare_scene
 from ..report import ExportReport
 from ..settings import ExportSettings
-from ..textures.map_conversion import convert_map_tile, map_tile_pixels, stays_on_map_tile
+from ..textures.map_conversion import convert_tile, stays_on_tile, tile_pixels
 from ..textures.pixels import gray_ao_png, png, stack
 from ..writers.glb import Occlusion, glb_bytes
 
@@ -27,14 +27,14 @@ def export_glb(
     report = ExportReport()
     model = read_model(objects, report.warnings, textures_only=True)
     files, pictures = {}, {}
-    for map_tile, stem in model.map_tiles(progress):
+    for tile, stem in model.map_tiles(progress):
         if settings.to == "godot":
-            pixels, record = convert_map_tile(model, map_tile, GODOT)
+            pixels, record = convert_tile(model, tile, GODOT)
             files[f"{stem}_bent.png"] = png(stack(pixels[..., :3], 1.0), record).content
-        pictures[map_tile] = f"{stem}_ao", gray_ao_png(map_tile_pixels(map_tile))
+        pictures[tile] = f"{stem}_ao", gray_ao_png(tile_pixels(tile))
     if settings.to == "godot" and any(variant.channel for variant in model.names):
         report.notes.append("The maps are on UV2, so the bent normal needs a shader: see the Godot guide.")
-    clamps = {map_tile: stays_on_map_tile(model, map_tile) for map_tile in pictures}
+    clamps = {tile: stays_on_tile(model, tile) for tile in pictures}
 
     progress(MAPS_SHARE, "Writing the model")
     occlusions = {
@@ -42,7 +42,7 @@ def export_glb(
         for variant, material in prepare_scene(model, {}, own_materials=True).items()
         if variant.map_tile
     }
-    tangents = settings.to == "godot" or any(pbr.normal.texture for pbr in model.pbr_materials.values())
+    tangents = settings.to == "godot" or any(pbr.normal.texture for pbr in model.pbr_of.values())
     report.model = (
         path if path.suffix.lower() == ".glb" and not path.is_dir() else path / name / f"{name}.glb"
     )

@@ -13,7 +13,7 @@ from ..model.from_scene import read_model
 from ..model.to_scene import prepare_scene
 from ..report import ExportReport
 from ..settings import ExportSettings
-from ..textures.map_conversion import convert_map_tile
+from ..textures.map_conversion import convert_tile
 from ..textures.pixels import gray_ao_png, png, stack
 from ..writers.fbx import fbx_bytes
 
@@ -26,8 +26,8 @@ def export_unreal(
     report = ExportReport()
     model = read_model(objects, report.warnings)
     files = {}
-    for map_tile, stem in model.map_tiles(progress):
-        pixels, record = convert_map_tile(model, map_tile, UNREAL)
+    for tile, stem in model.map_tiles(progress):
+        pixels, record = convert_tile(model, tile, UNREAL)
         files[f"{stem}_bent.png"] = png(stack(pixels[..., :3], 1.0), record).content
         files[f"{stem}_ao.png"] = gray_ao_png(pixels)
     report.notes.append("Import the FBX with its normals and tangents: the bent normals depend on them.")

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...blender.data.arrays import (
-    read,
+    read_colors,
     read_normals,
     read_positions,
     read_triangles,
@@ -71,13 +71,6 @@ def _set_normals(mesh: bpy.types.Mesh, normals: Floats) -> None:
 
 def _render_color(mesh: bpy.types.Mesh) -> str:
     return mesh.color_attributes.default_color_name
-
-
-def read_colors(mesh: bpy.types.Mesh, name: str) -> Floats:
-    """A colour attribute at each triangle corner, (triangles, 3, 4)."""
-    attribute = mesh.color_attributes[name]
-    vertices, corners = read_triangles(mesh)
-    return read(attribute.data, "color", 4)[vertices if attribute.domain == "POINT" else corners]
 
 
 def write_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:

@@ -91,8 +91,8 @@ class ExportedObject:
 
 @dataclass(frozen=True)
 class ExportedModel:
-    exported_objects: list[ExportedObject]
-    pbr_materials: dict[bpy.types.Material | None, PbrMaterial]
+    objects: list[ExportedObject]
+    pbr_of: dict[bpy.types.Material | None, PbrMaterial]
     names: dict[MaterialVariant, str]
     """Unique, and safe as file names."""
 

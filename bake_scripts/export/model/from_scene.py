@@ -31,28 +31,23 @@ def read_model(
     map_first: bool = False,
 ) -> ExportedModel:
     """`map_first` puts the map's UV layer in the first channel, where the model's own usually stays."""
-    exported_objects = _read_exported_objects(objects, textures_only, warnings)
-    materials = {material for exported in exported_objects for material in _materials(exported)}
-    pbr_materials = {material: read_pbr(material) for material in materials}
+    items = _read_objects(objects, textures_only, warnings)
+    materials = {material for item in items for material in _materials(item)}
+    pbr_of = {material: read_pbr(material) for material in materials}
     bound = {
-        each.image or exported
-        for exported in exported_objects
-        for each in exported.maps
-        if exported.skinned or each.record.repeats
+        each.image or item for item in items for each in item.maps if item.skinned or each.record.repeats
     }
     if bound and space != "tangent":
         warnings.append("Skinned meshes and reliefs stay in tangent space: object space cannot bend or tile.")
-    for exported in exported_objects:
-        _arrange_layers(exported, pbr_materials, map_first, warnings)
+    for item in items:
+        _arrange_layers(item, pbr_of, map_first, warnings)
         _divide(
-            exported,
-            pbr_materials,
-            "tangent" if any((each.image or exported) in bound for each in exported.maps) else space,
+            item, pbr_of, "tangent" if any((each.image or item) in bound for each in item.maps) else space
         )
-    return ExportedModel(exported_objects, pbr_materials, _name_variants(exported_objects))
+    return ExportedModel(items, pbr_of, _name_variants(items))
 
 
-def _read_exported_objects(
+def _read_objects(
     objects: Sequence[bpy.types.Object], textures_only: bool, warnings: list[str]
 ) -> list[ExportedObject]:
     if not objects:
@@ -65,16 +60,16 @@ def _read_exported_objects(
         for skeleton in skeletons:
             skeleton.pose_position = "REST"
         rest = take_snapshots(list(holders.values()), scratch)
-    exported_objects = []
+    items = []
     for obj, holder in holders.items():
         at_rest, in_pose = (make_target(holder, each[holder], scratch) for each in (rest, posed))
         if at_rest and in_pose:
-            exported_objects.append(ExportedObject(obj.name, obj, maps[obj], at_rest, in_pose))
-            _require_baked_layers(exported_objects[-1])
+            items.append(ExportedObject(obj.name, obj, maps[obj], at_rest, in_pose))
+            _require_baked_layers(items[-1])
             warnings += _left_out(obj.name, rest[holder])
-    if not exported_objects:
+    if not items:
         raise DiraoError(NO_FACES)
-    return exported_objects
+    return items
 
 
 def _chosen_maps(obj: bpy.types.Object, textures_only: bool) -> list[StoredMap]:
@@ -92,93 +87,85 @@ def _left_out(name: str, snapshot: Snapshot) -> list[str]:
     return []
 
 
-def _require_baked_layers(exported: ExportedObject) -> None:
-    mesh = exported.rest.mesh
-    for each in exported.maps:
+def _require_baked_layers(item: ExportedObject) -> None:
+    mesh = item.rest.mesh
+    for each in item.maps:
         kind, name = (
             ("UV layer", each.record.uv_layer) if each.image else ("attribute", each.record.attribute)
         )
         if name not in (mesh.uv_layers if each.image else mesh.color_attributes):
-            raise DiraoError(
-                f'"{exported.name}" no longer has the {kind} "{name}" of its bake. Bake it again.'
-            )
+            raise DiraoError(f'"{item.name}" no longer has the {kind} "{name}" of its bake. Bake it again.')
 
 
-def _materials(exported: ExportedObject) -> list[bpy.types.Material | None]:
-    return list(exported.rest.mesh.materials) or [None]
+def _materials(item: ExportedObject) -> list[bpy.types.Material | None]:
+    return list(item.rest.mesh.materials) or [None]
 
 
 def _arrange_layers(
-    exported: ExportedObject,
-    pbr_materials: dict[bpy.types.Material | None, PbrMaterial],
+    item: ExportedObject,
+    pbr_of: dict[bpy.types.Material | None, PbrMaterial],
     map_first: bool,
     warnings: list[str],
 ) -> None:
-    source = exported.rest.mesh
-    used = [pbr_materials[_materials(exported)[slot]] for slot in np.unique(exported.rest.slots)]
-    bumps = [exported.layer_of(pbr.normal.texture) for pbr in used if pbr.normal.texture and source.uv_layers]
+    source = item.rest.mesh
+    used = [pbr_of[_materials(item)[slot]] for slot in np.unique(item.rest.slots)]
+    bumps = [item.layer_of(pbr.normal.texture) for pbr in used if pbr.normal.texture and source.uv_layers]
     own = [
         *bumps,
-        *(exported.layer_of(texture) for pbr in used for texture in pbr.textures),
+        *(item.layer_of(texture) for pbr in used for texture in pbr.textures),
         render_layer(source),
     ]
-    baked = [each.record.uv_layer for each in exported.maps if each.image]
+    baked = [each.record.uv_layer for each in item.maps if each.image]
     first = [layer for layer in dict.fromkeys([*baked, *own] if map_first else [own[0], *baked]) if layer]
     if any(first.index(layer) >= (1 if map_first else MAP_CHANNELS) for layer in baked):
-        raise DiraoError(f'"{exported.name}": its maps use different UV layers. Bake it again in one go.')
+        raise DiraoError(f'"{item.name}": its maps use different UV layers. Bake it again in one go.')
 
-    holder, keys = exported.rest.obj, getattr(exported.obj.data, "shape_keys", None)
+    holder, keys = item.rest.obj, getattr(item.obj.data, "shape_keys", None)
     unmodified = all(each.type == "ARMATURE" for each in holder.modifiers if each.show_render)
     if holder.type == "MESH" and holder.data.shape_keys and unmodified:
         source = holder.data
     elif keys and len(keys.key_blocks) > 1:
-        warnings.append(
-            f'"{exported.name}": its shape keys were left out, because its modifiers were applied.'
-        )
-    exported.mesh = engine_mesh(source, first)
+        warnings.append(f'"{item.name}": its shape keys were left out, because its modifiers were applied.')
+    item.mesh = engine_mesh(source, first)
     # The model's own layer is no fit for tangents unless a normal map says so: it may be a palette.
     layers = baked if map_first else [*bumps, *baked]
-    exported.tangent_layer = layers[0] if layers else add_box_layer(exported.mesh)
+    item.tangent_layer = layers[0] if layers else add_box_layer(item.mesh)
 
 
-def _divide(
-    exported: ExportedObject, pbr_materials: dict[bpy.types.Material | None, PbrMaterial], space: str
-) -> None:
+def _divide(item: ExportedObject, pbr_of: dict[bpy.types.Material | None, PbrMaterial], space: str) -> None:
     """Sort the triangles by material, map and tile."""
-    exported.slots = np.zeros(len(exported.rest.slots), np.int32)
-    for slot in np.unique(exported.rest.slots):
-        material, chosen = _materials(exported)[slot], np.flatnonzero(exported.rest.slots == slot)
-        stored = next((each for each in exported.maps if each.image and slot in (each.slots or [slot])), None)
+    item.slots = np.zeros(len(item.rest.slots), np.int32)
+    for slot in np.unique(item.rest.slots):
+        material, chosen = _materials(item)[slot], np.flatnonzero(item.rest.slots == slot)
+        stored = next((each for each in item.maps if each.image and slot in (each.slots or [slot])), None)
         image, layer = (stored.image, stored.record.uv_layer) if stored else (None, "")
-        tiled = next(
-            (each for each in pbr_materials[material].textures if each.image.source == "TILED"), None
-        )
+        tiled = next((each for each in pbr_of[material].textures if each.image.source == "TILED"), None)
         tiles = np.zeros((2, len(chosen)), int)
         if image and image.source == "TILED":
-            tiles[0] = _tiles(exported.uvs(layer)[chosen])
-        if tiled and exported.rest.mesh.uv_layers:
-            tiles[1] = _tiles(exported.uvs(exported.layer_of(tiled))[chosen])
+            tiles[0] = _tiles(item.uvs(layer)[chosen])
+        if tiled and item.rest.mesh.uv_layers:
+            tiles[1] = _tiles(item.uvs(item.layer_of(tiled))[chosen])
         for tile, texture_tile in sorted(set(zip(*tiles.tolist(), strict=True))):
             map_tile = MapTile(image, tile) if image and (not tile or image.tiles.get(tile)) else None
-            channel = exported.mesh.uv_layers.find(layer) if map_tile else None
+            channel = item.mesh.uv_layers.find(layer) if map_tile else None
             variant = MaterialVariant(
-                material, map_tile, channel, exported.vertex_map is not None, texture_tile, space
+                material, map_tile, channel, item.vertex_map is not None, texture_tile, space
             )
-            if variant not in exported.variants:
-                exported.variants.append(variant)
+            if variant not in item.variants:
+                item.variants.append(variant)
             in_tile = (tiles[0] == tile) & (tiles[1] == texture_tile)
-            exported.slots[chosen[in_tile]] = exported.variants.index(variant)
+            item.slots[chosen[in_tile]] = item.variants.index(variant)
 
 
 def _tiles(uvs: Floats) -> Ints:
     return udim_numbers(tiles_of(uvs))
 
 
-def _name_variants(exported_objects: Sequence[ExportedObject]) -> dict[MaterialVariant, str]:
-    users = {variant: exported for exported in reversed(exported_objects) for variant in exported.variants}
+def _name_variants(items: Sequence[ExportedObject]) -> dict[MaterialVariant, str]:
+    users = {variant: item for item in reversed(items) for variant in item.variants}
     versions = Counter(variant.material for variant in users)
     names, result = UniqueNames(), {}
-    for variant in dict.fromkeys(variant for exported in exported_objects for variant in exported.variants):
+    for variant in dict.fromkeys(variant for item in items for variant in item.variants):
         owner = variant.map_tile.name if variant.map_tile else users[variant].name
         name = variant.material.name if variant.material else owner
         result[variant] = names.claim(

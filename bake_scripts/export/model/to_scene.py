@@ -23,18 +23,16 @@ def prepare_scene(
     """
     materials = _make_materials(model, own_materials)
     meshes: dict[object, bpy.types.Mesh] = {}
-    for exported in model.exported_objects:
-        if exported.vertex_map:
-            colors = convert_vertices(
-                exported, exported.vertex_map.record, encodings[exported.variants[0].space]
-            )
-            while exported.mesh.color_attributes:  # engines read one
-                exported.mesh.color_attributes.remove(exported.mesh.color_attributes[0])
-            write_colors(exported.mesh, MAP_ATTRIBUTE, colors)
-        twins = exported if exported.vertex_map else (exported.rest.mesh, *exported.variants)
-        exported.mesh = meshes.setdefault(twins, exported.mesh)
-        _assign_mesh_and_materials(exported, [materials[variant] for variant in exported.variants])
-    _keep_only([exported.obj for exported in model.exported_objects])
+    for item in model.objects:
+        if item.vertex_map:
+            colors = convert_vertices(item, item.vertex_map.record, encodings[item.variants[0].space])
+            while item.mesh.color_attributes:  # engines read one
+                item.mesh.color_attributes.remove(item.mesh.color_attributes[0])
+            write_colors(item.mesh, MAP_ATTRIBUTE, colors)
+        twins = item if item.vertex_map else (item.rest.mesh, *item.variants)
+        item.mesh = meshes.setdefault(twins, item.mesh)
+        _assign_mesh_and_materials(item, [materials[variant] for variant in item.variants])
+    _keep_only([item.obj for item in model.objects])
     return {variant: material.name for variant, material in materials.items()}
 
 
@@ -50,27 +48,27 @@ def _make_materials(model: ExportedModel, own: bool) -> dict[MaterialVariant, bp
     return materials
 
 
-def _assign_mesh_and_materials(exported: ExportedObject, materials: list[bpy.types.Material]) -> None:
-    mesh, name = exported.mesh, exported.obj.data.name if exported.obj.data else exported.name
+def _assign_mesh_and_materials(item: ExportedObject, materials: list[bpy.types.Material]) -> None:
+    mesh, name = item.mesh, item.obj.data.name if item.obj.data else item.name
     mesh.materials.clear()
     for material in materials:
         mesh.materials.append(material)
-    mesh.polygons.foreach_set("material_index", exported.slots)
-    mesh.uv_layers.active = mesh.uv_layers[exported.tangent_layer]
-    if exported.obj.library:  # or the FBX would add the library to its name
-        exported.obj = exported.obj.make_local()
-    if exported.obj.type != "MESH":
-        exported.obj = _mesh_object(exported.obj, mesh)
-    elif not exported.obj.data.library and exported.obj.data != mesh:
-        exported.obj.data.name = "~"
-    exported.obj.data, mesh.name = mesh, name
-    for slot in exported.obj.material_slots:
+    mesh.polygons.foreach_set("material_index", item.slots)
+    mesh.uv_layers.active = mesh.uv_layers[item.tangent_layer]
+    if item.obj.library:  # or the FBX would add the library to its name
+        item.obj = item.obj.make_local()
+    if item.obj.type != "MESH":
+        item.obj = _mesh_object(item.obj, mesh)
+    elif not item.obj.data.library and item.obj.data != mesh:
+        item.obj.data.name = "~"
+    item.obj.data, mesh.name = mesh, name
+    for slot in item.obj.material_slots:
         slot.link = "DATA"
-    for modifier in list(exported.obj.modifiers):
+    for modifier in list(item.obj.modifiers):
         if modifier.type == "ARMATURE" and modifier.show_render:
             modifier.show_viewport = True
         else:
-            exported.obj.modifiers.remove(modifier)
+            item.obj.modifiers.remove(modifier)
 
 
 def _mesh_object(original: bpy.types.Object, mesh: bpy.types.Mesh) -> bpy.types.Object:

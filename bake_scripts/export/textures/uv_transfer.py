@@ -10,33 +10,23 @@ from ...core.images.padding import pad
 from ...core.uv.blocks import EMPTY
 from ...core.uv.texel_map import TexelMap, corner_table, interpolate
 from ..model.exported_model import ExportedObject, MapTile
-from .map_conversion import map_tile_part
+from .map_conversion import tile_part
 
 
-def is_on_map_tile(texture: ImageTexture, users: list[ExportedObject], map_tile: MapTile) -> bool:
-    same_layer = all(
-        exported.layer_of(texture) == exported.stored(map_tile).record.uv_layer for exported in users
-    )
+def is_on_tile(texture: ImageTexture, users: list[ExportedObject], tile: MapTile) -> bool:
+    same_layer = all(item.layer_of(texture) == item.stored(tile).record.uv_layer for item in users)
     return same_layer and np.allclose(texture.matrix, np.eye(4))
 
 
 def transfer(
-    pixels: Floats,
-    texture: ImageTexture,
-    users: list[ExportedObject],
-    map_tile: MapTile,
-    least: tuple[int, int],
+    pixels: Floats, texture: ImageTexture, users: list[ExportedObject], tile: MapTile, least: tuple[int, int]
 ) -> Floats:
     """`pixels`, (height, width, k), as `texture` lays them on the users, in a size of at `least`."""
-    if is_on_map_tile(texture, users, map_tile):
+    if is_on_tile(texture, users, tile):
         return pixels
     height, width = np.maximum(pixels.shape[:2], least).tolist()
-    texel_map = TexelMap(
-        [map_tile_part(exported, map_tile, exported.rest, "") for exported in users], width, height
-    )
-    uvs = np.concatenate(
-        [exported.uvs(exported.layer_of(texture))[exported.triangles_of(map_tile)] for exported in users]
-    )
+    texel_map = TexelMap([tile_part(item, tile, item.rest, "") for item in users], width, height)
+    uvs = np.concatenate([item.uvs(item.layer_of(texture))[item.triangles_of(tile)] for item in users])
     table = corner_table(texture.place(uvs))
     moved, covered = np.zeros((height * width, pixels.shape[2]), np.float32), np.zeros(height * width, bool)
     blocks, planes = texel_map.blocks, np.ascontiguousarray(pixels.transpose(2, 0, 1))

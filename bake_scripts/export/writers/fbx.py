@@ -14,10 +14,7 @@ from .blender_exporters import run_exporter
 
 def fbx_bytes(model: ExportedModel, animations: bool) -> bytes:
     unpose()
-    layers = {
-        exported.mesh.name: exported.mesh.uv_layers.find(exported.tangent_layer)
-        for exported in model.exported_objects
-    }
+    layers = {item.mesh.name: item.mesh.uv_layers.find(item.tangent_layer) for item in model.objects}
     return run_exporter(
         bpy.ops.export_scene.fbx,
         ".fbx",

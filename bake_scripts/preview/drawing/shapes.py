@@ -139,6 +139,7 @@ class _Corners:
         self.positions = arrays.read_positions(mesh)
         self.normals = arrays.read_normals(mesh)
         self.uvs: Callable[..., Floats] = cache(arrays.read_uvs)
+        self.colors: Callable[..., Floats] = cache(arrays.read_colors)
         self.tangents: Callable[..., Floats] = cache(arrays.read_tangents)
 
     def material_values(self, pbr: PbrMaterial, chosen: Ints) -> tuple[Floats, Floats]:
@@ -167,9 +168,9 @@ class _Corners:
                 return None
             uvs = self.uvs(holder, layer)[self.corners[chosen]]
         else:
-            if not (attribute := holder.color_attributes.get(record.attribute)):
+            if record.attribute not in holder.color_attributes:
                 return None
-            layer, colors = arrays.render_layer(holder), self._colors(attribute, chosen)
+            layer, colors = arrays.render_layer(holder), self.colors(holder, record.attribute)[chosen]
         if record.encoding.space == "tangent" and record.target != "vertex-occlusion":
             if not layer:
                 return None
@@ -180,13 +181,9 @@ class _Corners:
         return uvs, tangents, colors
 
     def tints(self, pbr: PbrMaterial, chosen: Ints) -> Floats:
-        attributes = self.mesh.color_attributes
-        attribute = attributes.get(attributes.default_color_name) if pbr.vertex_tint else None
-        return self._colors(attribute, chosen)[..., :3] if attribute else _zeros(chosen, 3) + 1
-
-    def _colors(self, attribute: bpy.types.Attribute, chosen: Ints) -> Floats:
-        indices = self.vertices if attribute.domain == "POINT" else self.corners
-        return arrays.read(attribute.data, "color", 4)[indices[chosen]]
+        name = self.mesh.color_attributes.default_color_name
+        tinted = pbr.vertex_tint and name in self.mesh.color_attributes
+        return self.colors(self.mesh, name)[chosen, :, :3] if tinted else _zeros(chosen, 3) + 1
 
 
 def _zeros(triangles: Ints, width: int) -> Floats:

@@ -15,7 +15,7 @@ from ...model.from_scene import read_model
 from ...model.to_scene import prepare_scene
 from ...report import ExportReport
 from ...settings import ExportSettings
-from ...textures.map_conversion import convert_map_tile, stays_on_map_tile
+from ...textures.map_conversion import convert_tile, stays_on_tile
 from ...textures.pixels import Picture, png
 from ...writers.fbx import fbx_bytes
 from .assets import ROOT, model_asset, shader_assets
@@ -55,7 +55,7 @@ def export_unity(
     remaps = {material: asset.place.guid for material, asset in materials.items()}
     # The model comes last, so that an open Editor finds all that it refers to.
     assets = [*([] if hdrp else shader_assets()), *textures.assets.values(), *materials.values()]
-    members = [exported.name for exported in model.exported_objects]
+    members = [item.name for item in model.objects]
     assets.append(model_asset(place, fbx_bytes(model, settings.animations), remaps, members))
 
     if project:
@@ -78,18 +78,18 @@ def _lit_materials(
 ) -> dict[MaterialVariant, MaterialFile]:
     def picture(map_tile: MapTile) -> Picture:
         space = next(variant.space for variant in model.names if variant.map_tile == map_tile)
-        return png(*convert_map_tile(model, map_tile, ENCODINGS[space]))
+        return png(*convert_tile(model, map_tile, ENCODINGS[space]))
 
     maps = {
         map_tile: textures.add(
-            map_tile, f"{stem}_dirao", "data", partial(picture, map_tile), stays_on_map_tile(model, map_tile)
+            map_tile, f"{stem}_dirao", "data", partial(picture, map_tile), stays_on_tile(model, map_tile)
         )
         for map_tile, stem in model.map_tiles(progress)
     }
     return {
         variant: lit_material(
             variant,
-            model.pbr_materials[variant.material],
+            model.pbr_of[variant.material],
             maps[variant.map_tile] if variant.map_tile else "",
             textures,
         )
@@ -99,15 +99,15 @@ def _lit_materials(
 
 def _approximations(model: ExportedModel) -> list[str]:
     warnings = []
-    for exported in model.exported_objects:
-        for variant in exported.variants:
-            pbr, name = model.pbr_materials[variant.material], variant.material and variant.material.name
+    for item in model.objects:
+        for variant in item.variants:
+            pbr, name = model.pbr_of[variant.material], variant.material and variant.material.name
             if pbr.approximated:
                 inputs = ", ".join(pbr.approximated)
                 warnings.append(f'"{name}" is simplified: Unity cannot run the nodes behind its {inputs}.')
             if any(np.abs(each.matrix[[0, 1], [1, 0]]).max() > 1e-6 for each in pbr.textures):
                 warnings.append(f'"{name}" turns its textures, which Unity cannot. Turn the UVs instead.')
-            if len({exported.layer_of(each) for each in pbr.textures}) > 1:
+            if len({item.layer_of(each) for each in pbr.textures}) > 1:
                 warnings.append(f'"{name}" has textures on several UV layers; in Unity they share one.')
             if pbr.vertex_tint and variant.vertex_map:
                 warnings.append(f'"{name}" lost its vertex colors: Unity has one set, and the bake is in it.')

@@ -14,16 +14,9 @@ from ....core.common.progress import Progress
 from ....core.common.vectors import Floats, unit
 from ....core.maps.encoding import Encoding
 from ...model.exported_model import ExportedModel, MapTile, MaterialVariant
-from ...textures.map_conversion import (
-    TANGENT,
-    convert,
-    convert_map_tile,
-    map_tile_part,
-    map_tile_users,
-    stays_on_map_tile,
-)
+from ...textures.map_conversion import TANGENT, convert, convert_tile, stays_on_tile, tile_part, tile_users
 from ...textures.pixels import png, stack
-from ...textures.uv_transfer import is_on_map_tile, transfer
+from ...textures.uv_transfer import is_on_tile, transfer
 from .hdrp_states import HDRP_LIT, apply_states
 from .lit import own_textures
 from .material_file import MaterialFile, Slot, srgba
@@ -43,12 +36,12 @@ def hdrp_materials(
         layout = _Layout(model, map_tile, stem, encodings[variants[0].space], textures)
         for variant in variants:
             slots[variant] = layout.slots(variant)
-            if not layout.fits(model.pbr_materials[variant.material]):
+            if not layout.fits(model.pbr_of[variant.material]):
                 notes.append(
                     f'The textures of "{model.names[variant]}" were redrawn on the map\'s UVs for HDRP.'
                 )
     return {
-        variant: _material(variant, model.pbr_materials[variant.material], slots.get(variant, {}))
+        variant: _material(variant, model.pbr_of[variant.material], slots.get(variant, {}))
         for variant in model.names
     }
 
@@ -60,22 +53,18 @@ class _Layout:
         self, model: ExportedModel, map_tile: MapTile, stem: str, encoding: Encoding, textures: Textures
     ) -> None:
         self._model, self._map_tile, self._encoding, self._textures = model, map_tile, encoding, textures
-        self._users, self._clamp = map_tile_users(model, map_tile), stays_on_map_tile(model, map_tile)
+        self._users, self._clamp = tile_users(model, map_tile), stays_on_tile(model, map_tile)
         self._normal_role = "normal" if encoding.space == "tangent" else "data"
-        pixels, record = convert_map_tile(model, map_tile, encoding)
+        pixels, record = convert_tile(model, map_tile, encoding)
         self._ao = pixels[..., 3:]
         picture = png(stack(pixels[..., :3], 1.0), record)
         self._bent = textures.add(map_tile, f"{stem}_bent", self._normal_role, lambda: picture, self._clamp)
 
     def fits(self, pbr: PbrMaterial) -> bool:
-        return all(is_on_map_tile(texture, self._users, self._map_tile) for texture in pbr.textures)
+        return all(is_on_tile(texture, self._users, self._map_tile) for texture in pbr.textures)
 
     def slots(self, variant: MaterialVariant) -> dict[str, Slot]:
-        pbr, tile, textures = (
-            self._model.pbr_materials[variant.material],
-            variant.texture_tile,
-            self._textures,
-        )
+        pbr, tile, textures = (self._model.pbr_of[variant.material], variant.texture_tile, self._textures)
 
         def add(ending: str, role: str, make: Callable[[], Floats]) -> Slot:
             name = f"{self._model.names[variant]}_{ending}"
@@ -130,9 +119,7 @@ class _Layout:
         pixels = transfer(
             stack(TANGENT.encode(unit(directions)), 1.0), texture, users, map_tile, self._ao.shape[:2]
         )
-        parts = [
-            map_tile_part(exported, map_tile, exported.rest, exported.layer_of(texture)) for exported in users
-        ]
+        parts = [tile_part(item, map_tile, item.rest, item.layer_of(texture)) for item in users]
         return convert(pixels, TANGENT, self._encoding, users, parts, map_tile)
 
 
