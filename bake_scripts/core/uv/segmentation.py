@@ -106,7 +106,8 @@ def _absorb_small_charts(face_set: FaceSet, normals: Floats, charts: Ints, axes:
     ranks = np.argsort(np.argsort(np.bincount(charts, face_set.areas, len(axes)), kind="stable"))
     pairs = charts[face_set.neighbours]
     pairs = pairs[:, pairs[0] != pairs[1]]
-    small, large = np.where(ranks[pairs[0]] < ranks[pairs[1]], pairs, pairs[::-1])
+    first, second = ranks[pairs]
+    small, large = np.where(first < second, pairs, pairs[::-1])
     best = best_by(small, dot(axes[small], axes[large]))
     own = np.arange(len(axes))
     goals = own.copy()

@@ -104,8 +104,12 @@ def tile_part(item: ExportedObject, tile: MapTile, state: Target, tangent_layer:
 def _stretch(matrix: Floats) -> Floats:
     """(4, 4), all that a placement does but turn, mirror, move and scale evenly."""
     _, scales, axes = np.linalg.svd(matrix[:3, :3])
+    # Named steps, because mypy takes minutes over numpy's overloads when they are nested.
+    largest = float(scales[0]) or 1.0
+    relative: Floats = np.maximum(scales / largest, 1e-6)
+    stretched: Floats = axes.T * relative
     result = np.eye(4)
-    result[:3, :3] = axes.T * np.maximum(scales / (scales[0] or 1), 1e-6) @ axes
+    result[:3, :3] = stretched @ axes
     return result
 
 
