@@ -38,14 +38,14 @@ class LiveView:
         self,
         context: Context,
         gpu_scene: ViewportScene,
-        placed_models: list[ViewportModel],
+        visible: list[ViewportModel],
         view: View,
         lighting: Lighting,
     ) -> None:
         began = time.perf_counter()
         baking = bake_settings(context.scene)
-        if (scene := (gpu_scene, gpu_scene.version, placed_models, baking)) != self._scene:
-            self._groups, self._scene = _groups(context, gpu_scene, placed_models, baking), scene
+        if (scene := (gpu_scene, gpu_scene.version, visible, baking)) != self._scene:
+            self._groups, self._scene = _groups(context, gpu_scene, visible, baking), scene
         subject = (self._groups, view, baking.cutouts, baking.ignore_backfaces)
         frame = began - LiveView._spent
         seconds = budget(frame - self._last_frame)
@@ -59,8 +59,8 @@ class LiveView:
 
 
 def _groups(
-    context: Context, gpu_scene: ViewportScene, placed_models: list[ViewportModel], baking: BakeSettings
+    context: Context, gpu_scene: ViewportScene, visible: list[ViewportModel], baking: BakeSettings
 ) -> list[LiveGroup]:
     targets = selected_targets(context) if baking.ground or baking.occluders == "collection" else []
-    models = [placed.model for placed in gpu_scene.placed_models]
-    return group_models([placed.model for placed in placed_models], models, targets, baking)
+    models = [placed.model for placed in gpu_scene.models]
+    return group_models([placed.model for placed in visible], models, targets, baking)

@@ -69,9 +69,7 @@ def _draw_remarks(layout: UILayout, context: Context) -> None:
     if not is_drawn_in(context.space_data):
         draw_paragraph(layout, context, "Shown in Solid and Material Preview shading, without X-ray.", "INFO")
     if context.scene.directional_ao_preview.live:
-        models = (
-            placed.model for gpu_scene in kept.gpu_scenes.values() for placed in gpu_scene.placed_models
-        )
+        models = (placed.model for gpu_scene in kept.viewport_scenes.values() for placed in gpu_scene.models)
         try:
             remarks = unmatched(bake_settings(context.scene), models)
         except SettingsError:  # shown above, as the draw handler's error

@@ -33,7 +33,7 @@ EDIT_OPACITY = 0.6
 
 @dataclass
 class Kept:
-    gpu_scenes: dict[Hashable, ViewportScene] = field(default_factory=dict)
+    viewport_scenes: dict[Hashable, ViewportScene] = field(default_factory=dict)
     """By view layer."""
     live: dict[int, LiveView] = field(default_factory=dict)
     """By region, the last drawn last."""
@@ -50,7 +50,7 @@ def is_drawn_in(space: SpaceView3D) -> bool:
 
 def release(*_: Any) -> None:
     """Free the GPU's memory."""
-    kept.gpu_scenes.clear()
+    kept.viewport_scenes.clear()
     kept.live.clear()
     lights.forget()
 
@@ -79,25 +79,23 @@ def current_view(context: Context) -> View:
 def draw_scene(context: Context, view: View) -> None:
     settings, lighting = lights.scene_lighting(context.scene)
     layer = context.view_layer
-    gpu_scene = kept.gpu_scenes.get(_layer_key(layer.depsgraph)) or ViewportScene()
-    kept.gpu_scenes[_layer_key(layer.depsgraph)] = gpu_scene
+    gpu_scene = kept.viewport_scenes.get(_layer_key(layer.depsgraph)) or ViewportScene()
+    kept.viewport_scenes[_layer_key(layer.depsgraph)] = gpu_scene
     if gpu_scene.outdated:
         gpu_scene.sync(layer.depsgraph)  # not evaluated_depsgraph_get, which may free what Blender is drawing
-    placed_models = _visible(gpu_scene.placed_models, context.space_data)
-    sums = _refine(context, gpu_scene, placed_models, view, lighting).sums if settings.live else ()
+    visible = _visible(gpu_scene.models, context.space_data)
+    sums = _refine(context, gpu_scene, visible, view, lighting).sums if settings.live else ()
 
-    covered = [placed.covered for placed in placed_models if placed.covered]
+    covered = [placed.covered for placed in visible if placed.covered]
     solid_view = context.space_data.shading.type == "SOLID"  # which draws cutouts as whole faces
     holed = [
-        placed.model
-        for placed in placed_models
-        if placed.model.shape.holed and solid_view and not placed.editing
+        placed.model for placed in visible if placed.model.shape.holed and solid_view and not placed.editing
     ]
     if covered or holed:
         erase(covered, holed, view, _background(context))
     bias = SOLID_DEPTH_BIAS if solid_view else DEPTH_BIAS
-    draw_models([placed.model for placed in placed_models if not placed.editing], view, lighting, sums, bias)
-    if editing := [placed.model for placed in placed_models if placed.editing]:
+    draw_models([placed.model for placed in visible if not placed.editing], view, lighting, sums, bias)
+    if editing := [placed.model for placed in visible if placed.editing]:
         draw_models(editing, view, lighting, sums, bias, EDIT_OPACITY)
 
 
@@ -105,13 +103,11 @@ def _layer_key(depsgraph: Depsgraph) -> Hashable:
     return depsgraph.scene.session_uid, depsgraph.view_layer.name
 
 
-def _visible(placed_models: list[ViewportModel], space: SpaceView3D) -> list[ViewportModel]:
+def _visible(models: list[ViewportModel], space: SpaceView3D) -> list[ViewportModel]:
     if not (space.local_view or space.use_local_collections or not space.show_object_viewport_mesh):
-        return [placed for placed in placed_models if placed.shown]
+        return [placed for placed in models if placed.shown]
     objects = bpy.data.objects
-    return [
-        placed for placed in placed_models if placed.shown and objects[placed.key].visible_get(viewport=space)
-    ]
+    return [placed for placed in models if placed.shown and objects[placed.key].visible_get(viewport=space)]
 
 
 def _background(context: Context) -> tuple[float, ...]:
@@ -126,7 +122,7 @@ def _background(context: Context) -> tuple[float, ...]:
 def _refine(
     context: Context,
     gpu_scene: ViewportScene,
-    placed_models: list[ViewportModel],
+    visible: list[ViewportModel],
     view: View,
     lighting: Lighting,
 ) -> Live:
@@ -137,7 +133,7 @@ def _refine(
     kept.live[region] = shown
     for unused in list(kept.live)[:-MOST_LIVE_VIEWS]:
         del kept.live[unused]
-    shown.update(context, gpu_scene, placed_models, view, lighting)
+    shown.update(context, gpu_scene, visible, view, lighting)
     if not shown.live.converged and not bpy.app.timers.is_registered(redraw_viewports):
         bpy.app.timers.register(redraw_viewports)  # a region ignores the request while it draws
     return shown.live
@@ -154,11 +150,11 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":  # a render calls from its own thread
         return
     lights.note(depsgraph)
-    if gpu_scene := kept.gpu_scenes.get(_layer_key(depsgraph)):
+    if gpu_scene := kept.viewport_scenes.get(_layer_key(depsgraph)):
         gpu_scene.note(depsgraph)
     shown = [window.scene.directional_ao_preview for window in bpy.context.window_manager.windows]
     if not any(chosen.enabled for chosen in shown):
-        kept.gpu_scenes.clear()
+        kept.viewport_scenes.clear()
     if not any(chosen.enabled and chosen.live for chosen in shown):
         kept.live.clear()
 

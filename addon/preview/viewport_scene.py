@@ -42,11 +42,11 @@ class ViewportScene:
     """It keeps no reference to Blender's data, so deleting and undoing are safe."""
 
     def __init__(self) -> None:
-        self.placed_models: list[ViewportModel] = []
+        self.models: list[ViewportModel] = []
         self.version = 0
         """Goes up whenever anything in the scene has changed."""
         self._entries: dict[Hashable, CachedMesh] = {}
-        self._placed_models: dict[Hashable, ViewportModel] = {}
+        self._models_by_key: dict[Hashable, ViewportModel] = {}
         self._tiles: TileCache = {}
         self._changed: set[int] = set()
         self.outdated = True
@@ -126,20 +126,20 @@ class ViewportScene:
             evaluated.to_mesh_clear()
 
     def _place(self, placements: dict[tuple[Object, CachedMesh], list[object]]) -> None:
-        placed_models: dict[Hashable, ViewportModel] = {}
+        by_key: dict[Hashable, ViewportModel] = {}
         for (owner, entry), found in placements.items():
             matrices = np.array(found, np.float64)
             shown = owner.mode in SHOWN_MODES and owner.display_type in ("SOLID", "TEXTURED")
             key = (owner.name_full, entry, shown, owner.hide_render)
-            placed = self._placed_models.get(key)
+            placed = self._models_by_key.get(key)
             if not placed or not np.array_equal(placed.model.matrices, matrices):
                 model = Model(owner.name_full, entry.shape, matrices)
                 covered = Model(owner.name_full, entry.covered, matrices) if entry.covered else None
                 name = (owner.name, owner.library.filepath if owner.library else None)
                 placed = ViewportModel(model, covered, shown, owner.mode == "EDIT", name)
-            placed_models[key] = placed
+            by_key[key] = placed
         self.version += 1
-        self._placed_models, self.placed_models = placed_models, list(placed_models.values())
+        self._models_by_key, self.models = by_key, list(by_key.values())
 
 
 def _unhidden(mesh: bpy.types.Mesh) -> np.ndarray:

@@ -33,8 +33,8 @@ def draw(context):
 
 
 def models():
-    (gpu_scene,) = viewport.kept.gpu_scenes.values()
-    return [placed.model for placed in gpu_scene.placed_models]
+    (gpu_scene,) = viewport.kept.viewport_scenes.values()
+    return [placed.model for placed in gpu_scene.models]
 
 
 def test_the_panel_starts_with_the_commands_defaults(addon, scene):

@@ -9,8 +9,7 @@ from directional_ao import BakeSettings, ExportSettings, bake, export
 from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
 from directional_ao.bake_scripts.blender.data.quiet import quiet
 from directional_ao.bake_scripts.blender.models.opening import open_model
-from directional_ao.bake_scripts.export.pipeline import export_and_discard
-from directional_ao.bake_scripts.export.report import ExportReport
+from directional_ao.bake_scripts.export.pipeline import bake_and_export
 
 MODELS = Path(__file__).resolve().parents[3] / "shared" / "assets" / "models"
 CASES = {
@@ -38,7 +37,7 @@ def row(model, size, folder):
     for name, options in TARGETS.items():
         open_model(folder / "baked.blend")
         start = time.perf_counter()
-        export_and_discard(choose_objects(), ExportSettings(**options), folder / name, ExportReport())
+        bake_and_export(choose_objects(), ExportSettings(**options), folder / name, None, disposable=True)
         seconds.append(time.perf_counter() - start)
     print(f"| {model.partition('/')[0]} | {size} | {' | '.join(f'{s:.1f}' for s in seconds)} |", flush=True)
 

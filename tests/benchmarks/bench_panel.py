@@ -24,7 +24,7 @@ def build_scene(subdivisions):
 
 
 def freeze_and_cancel():
-    job = jobs.running = jobs.Job("Bake")
+    job = jobs.running = jobs.RunningJob("Bake")
     freeze = seconds(BakeOperator().start, bpy.context, job.worker)
     while job.done < 0.1 and not job.worker.poll(job.progress):
         time.sleep(0.01)

@@ -39,10 +39,8 @@ def frame_times(count):
 
     with device.RenderTarget(view.size, ["RGBA8"]).bound(clear=True):
         whole = best()
-        (gpu_scene,) = viewport.kept.gpu_scenes.values()
-        for submesh in (
-            submesh for placed in gpu_scene.placed_models for submesh in placed.model.shape.submeshes
-        ):
+        (gpu_scene,) = viewport.kept.viewport_scenes.values()
+        for submesh in (submesh for placed in gpu_scene.models for submesh in placed.model.shape.submeshes):
             vars(submesh)["batch"] = SimpleNamespace(draw_instanced="".format)
         return whole, best()
 

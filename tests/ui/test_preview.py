@@ -151,8 +151,9 @@ def test_the_split_screen_and_the_node_group_in_eevee(window):
 
 def test_live_shading_follows_an_occluder_and_then_rests(window):
     window.run("""
-        dirao.bake_scripts.preview.live.LIGHT_COUNT = 128  # a software driver needs minutes for them all
-        dirao.bake_scripts.preview.live.all_lights.cache_clear()
+        # A software driver needs minutes for all the lights.
+        dirao.bake_scripts.preview.live.occlusion.LIGHT_COUNT = 128
+        dirao.bake_scripts.preview.live.occlusion.all_lights.cache_clear()
         chosen().mode = "ao"
         bpy.context.region_data.view_distance = 30
         bpy.ops.mesh.primitive_plane_add(size=1000, location=(0, -2.1, 0), rotation=(1.5708, 0, 0))
