@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.common.errors import DiraoError
 from ..core.common.ownership import Owner, owner_of
-from ..core.common.safe_files import read_existing, replace_files
+from ..core.common.safe_files import read_existing, write_if_changed
 from ..core.common.wording import listed
 
 LEDGER_NAME = ".dirao-export.json"
@@ -35,17 +35,13 @@ def deliver(files: Mapping[str, bytes], folder: Path, overwrite: bool) -> list[P
     """Write files by name into a folder, where a hidden ledger remembers which are ours."""
     written, digests = _read_ledger(folder), {name: digest(content) for name, content in files.items()}
     owners = {name: owner_of(file_digest(folder / name), written.get(name), digests[name]) for name in files}
-    refuse(
-        [
-            (folder / name, owner.value)
-            for name, owner in owners.items()
-            if owner != Owner.US and not overwrite
-        ]
-    )
-    ledger = json.dumps({"format": LEDGER_FORMAT, "files": written | digests}, indent=1, sort_keys=True)
-    replace_files(
-        {folder / name: content for name, content in {**files, LEDGER_NAME: ledger.encode()}.items()}
-    )
+    if not overwrite:
+        refuse([(folder / name, owner.value) for name, owner in owners.items() if owner != Owner.US])
+    for name, content in files.items():  # recorded one by one, so that a killed export blocks no later one
+        write_if_changed(folder / name, content)
+        written[name] = digests[name]
+        ledger = json.dumps({"format": LEDGER_FORMAT, "files": written}, indent=1, sort_keys=True)
+        write_if_changed(folder / LEDGER_NAME, ledger.encode())
     return [folder / name for name in files]
 
 

@@ -21,8 +21,8 @@ from ...core.common.safe_files import (
     PARTIAL_PREFIX,
     plain_path,
     relative_path,
-    replace_files,
     require_writable,
+    write_if_changed,
 )
 from ..asset import BAKED, UP_TO_DATE, Asset, Outcome
 from ..receipt import Receipt, digest, is_adopted, recipe
@@ -103,9 +103,10 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
         for name, path in kept.items()
     ]
     Receipt(receipt.source, outputs=receipt.outputs | previous).write(folder)
-    replace_files(
-        {path: folder / name for name, path in kept.items()} | {folder / name: staging / name for name in due}
-    )
+    for name in due:
+        if name in kept:
+            (folder / name).replace(kept[name])
+        write_if_changed(folder / name, staging / name)
     receipt = replace(receipt, details=receipt.details | {"warnings": receipt.details["warnings"] + warnings})
     receipt.write(folder)
     return receipt

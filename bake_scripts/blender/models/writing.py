@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.common.errors import DiraoError
-from ...core.common.safe_files import PARTIAL_PREFIX, replace_files, require_writable, safe_name
+from ...core.common.safe_files import PARTIAL_PREFIX, require_writable, safe_name, write_if_changed
 from ...core.images.srgb import to_linear
 from ..data.arrays import have_same_faces, read
 from ..data.image_files import relative_to_blend
@@ -69,8 +69,8 @@ def _export_whole(path: Path) -> None:
         with _rigs_free_to_move():
             _export(partial)
         files = [file for file in Path(name).rglob("*") if file.is_file() and file != partial]
-        # The model comes last, so that it never lacks a part.
-        replace_files({path.parent / file.relative_to(name): file for file in [*files, partial]})
+        for file in [*files, partial]:  # the model comes last, so that it never lacks a part
+            write_if_changed(path.parent / file.relative_to(name), file)
 
 
 @contextmanager

@@ -72,33 +72,29 @@ def whole_file(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_if_changed(path: Path, new: Path | bytes) -> None:
+    """An unchanged file is left alone, because an engine imports again whatever has a new date."""
+    if not _holds(path, new):
+        with whole_file(path) as partial:
+            _write(partial, new)
+
+
 @contextmanager
 def replacing(files: Mapping[Path, Path | bytes]) -> Iterator[None]:
-    """Put files in place, in order, each from a finished file or from bytes. On an error the old ones return.
-
-    An error in the `with` block counts too. A file that would not change is left alone, because an engine
-    imports again whatever has a new date.
-    """
+    """Put the files that differ in place. After an error, here or in the block, the old ones return."""
     with ExitStack() as tidy, ExitStack() as rollback:
         for path, new in files.items():
             if _holds(path, new):
                 continue
-            with whole_file(path) as partial, partial.open("wb") as file, _opened(new) as source:
-                shutil.copyfileobj(source, file)
-                file.flush()
-                os.fsync(file.fileno())
-                if existed := path.exists():
-                    old = _hidden_twin(path, "old-")
+            with whole_file(path) as partial:
+                _write(partial, new)
+                if path.is_file():
+                    old = path.replace(_hidden_twin(path, "old-"))
                     tidy.callback(old.unlink, missing_ok=True)
-                    shutil.copy2(path, old)
-            rollback.callback(old.replace if existed else Path.unlink, path)
+                    rollback.callback(old.replace, path)
+            rollback.callback(path.unlink)
         yield
         rollback.pop_all()
-
-
-def replace_files(files: Mapping[Path, Path | bytes]) -> None:
-    with replacing(files):
-        pass
 
 
 def read_existing(path: Path) -> bytes | None:
@@ -108,6 +104,13 @@ def read_existing(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise DiraoError(f'Cannot read "{path}": {error.strerror}.') from error
+
+
+def _write(path: Path, content: Path | bytes) -> None:
+    with path.open("wb") as file, _opened(content) as source:
+        shutil.copyfileobj(source, file)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _opened(content: Path | bytes) -> BinaryIO:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ....core.common.ownership import Owner, owner_of
-from ....core.common.safe_files import read_existing, replace_files
+from ....core.common.safe_files import read_existing, write_if_changed
 from ...ledger import digest, file_digest, refuse
 from ...report import ExportReport
 from .assets import MEMBER, ROOT, Place, UnityAsset
@@ -53,9 +53,10 @@ class Project:
         found = [_Installed(asset, path) for asset, path in zip(assets, paths, strict=True)]
         edited = [] if overwrite else [each for each in found if each.is_someone_elses()]
         refuse([(each.path, each.reason()) for each in edited if not each.can_stay()])
-        replace_files({path: new for each in found if each not in edited for path, new in each.files()})
-        for each in edited:
-            if each.stamp[0] == digest(each.asset.content):
+        for each in found:
+            if each not in edited:
+                each.write()
+            elif each.stamp[0] == digest(each.asset.content):
                 report.notes.append(f'Kept the edits to "{each.path.name}".')
             else:
                 report.warnings.append(
@@ -109,14 +110,15 @@ class _Installed:
             return "was edited, and as it is would misread the new map"
         return self.owner.value
 
-    def files(self) -> list[tuple[Path, bytes]]:
+    def write(self) -> None:
         meta = self.asset.meta
         if self.stamp:
             meta = self.asset.update(self.meta, self.stamp[1:])
             meta = _USER_DATA.sub(f"  userData: {self.asset.stamp}", meta)
         files = [(self.path, self.asset.content), (_meta_path(self.path), meta.encode())]
         # A new asset's .meta file comes first, or an open Editor would give it a GUID of its own.
-        return files if self.stamp else files[::-1]
+        for path, content in files if self.stamp else files[::-1]:
+            write_if_changed(path, content)
 
 
 def package(assets: Sequence[UnityAsset]) -> bytes:
