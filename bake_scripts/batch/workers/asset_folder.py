@@ -22,10 +22,11 @@ from ...core.common.safe_files import (
     plain_path,
     relative_path,
     require_writable,
+    safe_name,
     write_if_changed,
 )
 from ..asset import BAKED, UP_TO_DATE, Asset, Outcome
-from ..receipt import Receipt, digest, is_adopted, recipe
+from ..receipt import THUMBNAIL_FILE, Receipt, digest, is_adopted, recipe
 
 Baker = Callable[[Asset, Path], dict[str, Any]]
 """Runs `bake_file` for an asset and a staging folder."""
@@ -54,7 +55,8 @@ def sweep(assets: list[Asset]) -> None:
     for asset in assets:
         with suppress(OSError):
             for partial in asset.folder.rglob(f"{PARTIAL_PREFIX}*"):
-                partial.unlink()
+                with suppress(OSError):  # a folder may be another run's, and must not end the sweep
+                    partial.unlink()
 
 
 def _rebuild(asset: Asset, previous: dict[str, str], baker: Baker) -> Receipt:
@@ -80,19 +82,20 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
     """Move the outputs in. Returns the receipt, with a warning for each file that had to be set aside."""
     folder = asset.folder
     inputs = {*asset.inputs_inside, *(plain_path(folder / name).resolve() for name in receipt.inputs)}
-    # Unity's changes to a .meta file stand for as long as we would write the same one again.
+    # Unity rewrites .meta files, so one is replaced only if our own version of it has changed.
     due = {
         name: new
         for name, new in receipt.outputs.items()
         if not (is_adopted(folder / name) and new == previous.get(name))
     }
-    found = {name: digest(folder / name) for name in due}
-    owners = {name: owner_of(found[name], previous.get(name), new) for name, new in due.items()}
+    found = {name: digest(folder / name) for name in due if (folder / name).exists()}
+    owners = {name: owner_of(found.get(name), previous.get(name), new) for name, new in due.items()}
     # Copying a folder often loses its hidden receipt, so an unknown map or model is set aside, not refused.
-    passes = {name for baked in receipt.details["maps"] for name in baked["passes"].values()}
+    maps = {THUMBNAIL_FILE, *(baked["path"] for baked in receipt.details["maps"])}
+    model = f"{safe_name(asset.source.stem)}_dirao"
     for name, owner in owners.items():
-        is_extra = name in passes or name.startswith(f"{asset.settings.export}/")
-        if (folder / name).resolve() in inputs or (owner == Owner.STRANGER and is_extra):
+        is_foreign = owner == Owner.STRANGER and name not in maps and not name.startswith(model)
+        if is_foreign or found.get(name) == "" or (folder / name).resolve() in inputs:
             raise DiraoError(
                 f'"{folder / name}" is in the way, and is left alone. Use another output folder.'
             )

@@ -12,7 +12,7 @@ class Owner(Enum):
 
 
 def owner_of(found: str | None, recorded: str | None, new: str) -> Owner:
-    """From the digests of the file that is there, of what we last wrote there, and of what we would write."""
-    if not found or found in (recorded, new):
+    """A file is safe to replace if it is absent (None), or holds what we last wrote or would write now."""
+    if found is None or found in (recorded, new):
         return Owner.US
     return Owner.EDITOR if recorded else Owner.STRANGER
