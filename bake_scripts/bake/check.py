@@ -13,6 +13,7 @@ from ..blender.data.scratch import Scratch
 from ..blender.data.triangle_limit import count_triangles
 from ..blender.materials.node_search import surface_nodes
 from ..blender.scene.targets import Target
+from ..core.common.progress import Progress, silent
 from ..core.common.safe_files import UniqueNames
 from ..core.common.vectors import dot
 from ..core.common.wording import counted
@@ -50,9 +51,12 @@ class Findings:
     warnings: list[str]
 
 
-def check(objects: Sequence[bpy.types.Object], settings: BakeSettings | None = None) -> Findings:
+def check(
+    objects: Sequence[bpy.types.Object], settings: BakeSettings | None = None, progress: Progress = silent
+) -> Findings:
     """Changes nothing and unwraps nothing. Raises the DiraoError that a bake would stop with."""
     settings = settings or BakeSettings()
+    progress(0.5, "Reading the scene")
     with Scratch() as scratch:
         found = survey(objects, settings, scratch)
         names = UniqueNames()

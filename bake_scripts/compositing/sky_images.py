@@ -7,6 +7,7 @@ import numpy as np
 
 from ..blender.data.image_files import read_image
 from ..core.common.errors import DiraoError
+from ..core.common.progress import Progress, silent
 from ..core.common.safe_files import require_writable
 from ..core.common.vectors import Floats, length, unit
 from ..core.images.formats import format_of, quantise, write_image
@@ -22,10 +23,16 @@ MIN_MOMENT = 1e-6
 
 
 def composite(
-    positive: Path, negative: Path, ao: Path | None, output: Path, settings: CompositeSettings | None = None
+    positive: Path,
+    negative: Path,
+    ao: Path | None,
+    output: Path,
+    settings: CompositeSettings | None = None,
+    progress: Progress = silent,
 ) -> MapRecord:
     """Write the map, and return its record. Images that `keep_passes` wrote bring their own axes."""
     settings = settings or CompositeSettings()
+    progress(0.5, "Compositing")
     paths, output = [Path(path) for path in (positive, negative, ao) if path], Path(output)
     dtype = np.uint16 if settings.sixteen_bit and output.suffix.lower() == ".png" else format_of(output).dtype
     if len({path.resolve() for path in (*paths, output)}) <= len(paths):

@@ -103,6 +103,15 @@ def test_check_tells_of_a_new_uv_layer_and_adds_none(addon, floor):
     assert not floor.data.uv_layers and not stored_maps(floor)
 
 
+def test_check_and_composite_say_what_they_are_doing(addon, floor, monkeypatch):
+    bpy.ops.directional_ao.bake_passes()
+    labels = []
+    monkeypatch.setattr(addon.common.jobs.RunningJob, "progress", lambda _, done, label: labels.append(label))
+    bpy.ops.directional_ao.check()
+    bpy.ops.directional_ao.composite()
+    assert labels == ["Reading the scene", "Compositing"]
+
+
 def test_a_failed_bake_says_why_and_frees_the_button(addon, floor):
     floor.data.vertices[0].co.x = float("nan")
     with pytest.raises(RuntimeError, match='"Floor" has NaN'):
