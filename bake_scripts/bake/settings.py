@@ -66,7 +66,7 @@ FORMATS: Choices = {
 
 
 class MapSettings(Settings):
-    """Each `MapPlan` carries these."""
+    """Options that decide how one map is sampled and stored, so each `MapPlan` has its own."""
 
     size: Size = option(Size(2048, 2048), "Size", "Width and height of each map in pixels", parse=Size.parse)
     quality: str = option(
@@ -105,8 +105,15 @@ class MapSettings(Settings):
 
 
 class RunSettings(Settings):
-    """These hold for the whole run."""
+    """Options that all objects in a bake share, because they decide how it is planned and traced."""
 
+    uv: str = option(
+        "",
+        "UV Map",
+        "Bake on this UV layer as it is. If empty, a fit layer is found or a new one is added",
+        group="UVs",
+        kind="uv",
+    )
     texture_set: str = option(
         "auto",
         "Maps",
@@ -186,15 +193,8 @@ class RunSettings(Settings):
 
 
 class ObjectSettings(Settings):
-    """Each `Receiver` carries these."""
+    """Options that decide how one object's surface is read, so each `Receiver` has its own."""
 
-    uv: str = option(
-        "",
-        "UV Map",
-        "Bake on this UV layer as it is. If empty, a fit layer is found or a new one is added",
-        group="UVs",
-        kind="uv",
-    )
     normal_maps: bool = option(True, "Normal Maps", "Normal and bump maps bend the result", group="Materials")
     projection_distance: float = option(
         0.0,
@@ -213,4 +213,4 @@ class ObjectSettings(Settings):
 
 
 class BakeSettings(ObjectSettings, RunSettings, MapSettings):
-    """All three scopes in one flat set, as users give them."""
+    """Every option of a bake in one class, so that users need not know what each applies to."""

@@ -36,3 +36,8 @@ def test_a_wrong_value_is_refused_by_name(wrong):
 def test_a_misspelt_option_gets_a_suggestion():
     with pytest.raises(SettingsError, match='Did you mean "quality"'):
         BakeSettings.from_mapping({"qualty": "draft"})
+
+
+def test_the_uv_layer_is_offered_before_the_sharing_of_maps():
+    options = BakeSettings.options()
+    assert [name for name in options if options[name].group == "UVs"] == ["uv", "texture_set"]
