@@ -80,7 +80,9 @@ def bake_and_export(
 
     Exporting rebuilds the open file, so unless that is `disposable` it works on a copy in another Blender.
     """
-    report, settings = ExportReport(), replace(settings, name=model_name(objects, settings))
+    # A worker could not import a caller's own subclass of the settings.
+    settings = replace(ExportSettings.part_of(settings), name=model_name(objects, settings))
+    report = ExportReport()
     if bake_settings and (missing := to_bake(objects, bake_settings, rebake)):
         baked = baker(missing, bake_settings, progress=portion(progress, 0, BAKE_SHARE))
         report = ExportReport(baked=True, notes=[*baked.notes], warnings=[*baked.warnings])

@@ -1,14 +1,18 @@
 """Python, the command and the button."""
 
 import json
+from dataclasses import replace
 
 import bpy
 import directional_ao
 import pytest
 from directional_ao import BakeSettings, DiraoError, ExportSettings
+from directional_ao.bake_scripts.batch.workers import bake_file
 from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.cli.main import main
+from directional_ao.bake_scripts.export import pipeline
 from directional_ao.bake_scripts.export.pipeline import to_bake
+from directional_ao.bake_scripts.export.report import ExportReport
 from PIL import Image
 from support.exports import add_animated_rig, add_valley, export_here, store_map
 from support.library import bake, write_obj
@@ -102,3 +106,19 @@ def test_impossible_requests_are_refused_before_any_work(scene, tmp_path):
     with pytest.raises(DiraoError, match=r"name a folder or a \.unitypackage file"):
         directional_ao.export([quad], None, tmp_path / "a.fbx")
     assert not stored_maps(quad)
+
+
+def test_the_settings_may_be_of_the_callers_own_class(scene, tmp_path):
+    class StudioSettings(ExportSettings):
+        pass
+
+    report = directional_ao.export([store_map(add_quad("Quad"))], StudioSettings(to="gltf"), tmp_path)
+    assert report.model.suffix == ".glb"
+
+
+def test_a_batch_gives_a_warning_of_both_the_bake_and_the_export_once(scene, tmp_path, monkeypatch):
+    bake_maps = bake_file.bake_maps
+    monkeypatch.setattr(bake_file, "bake_maps", lambda *given: replace(bake_maps(*given), warnings=["Both"]))
+    monkeypatch.setitem(pipeline.EXPORTERS, "gltf", lambda *_: ExportReport(warnings=["Both", "Export"]))
+    _, report = bake(write_obj(tmp_path / "a.obj"), "-o", tmp_path / "out", "--export", "gltf")
+    assert report["assets"][0]["warnings"] == ["Both", "Export"]

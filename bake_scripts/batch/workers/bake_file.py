@@ -42,9 +42,8 @@ def bake_file(asset: Asset, staging: Path, progress: Progress, draw: bool = Fals
         options = ExportSettings(to=settings.export, pipeline=settings.export_pipeline, name=path.stem)
         disposable = not (needs_model or asset.is_open)
         exported = bake_and_export(objects, options, staging / settings.export, None, disposable=disposable)
-        report = replace(
-            report, notes=report.notes + exported.notes, warnings=report.warnings + exported.warnings
-        )
+        warnings = list(dict.fromkeys(report.warnings + exported.warnings))
+        report = replace(report, notes=report.notes + exported.notes, warnings=warnings)
     if needs_model:
         write_model(path, staging)
     details = report.with_paths(lambda file: Path(file.name)).to_mapping()
