@@ -14,7 +14,7 @@ from ..blender.data.scratch import Scratch
 from ..blender.data.stored_maps import StoredMap, store_maps
 from ..blender.models.opening import MODEL_SUFFIXES, open_model
 from ..core.common.errors import DiraoError
-from .receipt import Receipt, digest
+from .receipt import Receipt, sha256_of
 
 
 def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> None:
@@ -32,7 +32,7 @@ def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> None:
     ]
     # Where the maps need a new UV layer or attribute, the bake wrote a model that has it.
     written = [name for name in receipt.outputs if "/" not in name and Path(name).suffix in MODEL_SUFFIXES]
-    if written and receipt.inputs.get(receipt.source) != digest(model):
+    if written and receipt.inputs.get(receipt.source) != sha256_of(model):
         raise DiraoError(f'"{model.name}" is not the model that was baked to "{folder}". Bake it again.')
     open_model(folder / written[0] if written else model, trust_scripts)
     if not written:

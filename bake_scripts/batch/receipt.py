@@ -53,7 +53,7 @@ class Receipt:
         return (
             self.recipe == recipe(asset)
             and plain_path(asset.folder / self.source).resolve() == asset.source.resolve()
-            and all(digest(plain_path(asset.folder / name)) == known for name, known in files.items())
+            and all(sha256_of(plain_path(asset.folder / name)) == known for name, known in files.items())
         )
 
 
@@ -70,8 +70,8 @@ def recipe(asset: Asset) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def digest(path: Path) -> str:
-    """Of a file's content; empty if it cannot be read, so that a texture which turns up is a change."""
+def sha256_of(path: Path) -> str:
+    """Empty if it cannot be read, so that a texture which turns up is a change."""
     try:
         if not path.is_file():  # a model can name a device or a pipe, which never ends
             return ""

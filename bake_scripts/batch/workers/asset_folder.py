@@ -26,7 +26,7 @@ from ...core.common.safe_files import (
     write_if_changed,
 )
 from ..asset import BAKED, UP_TO_DATE, Asset, Outcome
-from ..receipt import THUMBNAIL_FILE, Receipt, digest, is_adopted, recipe
+from ..receipt import THUMBNAIL_FILE, Receipt, is_adopted, recipe, sha256_of
 
 Baker = Callable[[Asset, Path], dict[str, Any]]
 """Runs `bake_file` for an asset and a staging folder."""
@@ -61,11 +61,11 @@ def sweep(assets: list[Asset]) -> None:
 
 def _rebuild(asset: Asset, previous: dict[str, str], baker: Baker) -> Receipt:
     source = relative_path(asset.source, asset.folder)
-    inputs = {source: digest(asset.source)}  # first, so that a save during the bake counts as a change
+    inputs = {source: sha256_of(asset.source)}  # first, so that a save during the bake counts as a change
     with _staging(asset.folder) as staging:
         details = baker(asset, staging)
         made = sorted(path for path in staging.rglob("*") if path.is_file())
-        outputs = {path.relative_to(staging).as_posix(): digest(path) for path in made}
+        outputs = {path.relative_to(staging).as_posix(): sha256_of(path) for path in made}
         if any(baked["path"] not in (None, *outputs) for baked in details["maps"]):
             raise DiraoError(f'Another run is writing to "{asset.folder}" as well.')
         for path, content in details.pop("references").items():
@@ -88,7 +88,7 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
         for name, new in receipt.outputs.items()
         if not (is_adopted(folder / name) and new == previous.get(name))
     }
-    found = {name: digest(folder / name) for name in due if (folder / name).exists()}
+    found = {name: sha256_of(folder / name) for name in due if (folder / name).exists()}
     owners = {name: owner_of(found.get(name), previous.get(name), new) for name, new in due.items()}
     # Copying a folder often loses its hidden receipt, so an unknown map or model is set aside, not refused.
     maps = {THUMBNAIL_FILE, *(baked["path"] for baked in receipt.details["maps"])}

@@ -12,7 +12,7 @@ from ...blender.models.writing import write_model
 from ...core.common.progress import Progress, portion
 from ...export.settings import ExportSettings
 from ..asset import DRAWING, Asset
-from ..receipt import THUMBNAIL_FILE, digest
+from ..receipt import THUMBNAIL_FILE, sha256_of
 from ..referenced_files import referenced_files
 from ..reports.thumbnail import write_thumbnail
 
@@ -26,7 +26,7 @@ def bake_file(asset: Asset, staging: Path, progress: Progress, draw: bool = Fals
     if not asset.is_open:
         open_model(path, asset.trust_scripts)
     objects = choose_objects(asset.objects)
-    references = {str(file): digest(file) for file in referenced_files(path)}
+    references = {str(file): sha256_of(file) for file in referenced_files(path)}
     report = bake_maps(objects, settings, staging, portion(progress, 0, BAKE_SHARE))
 
     needs_model = bool(report.arrays) or any(obj.needs_copy for baked in report.maps for obj in baked.objects)

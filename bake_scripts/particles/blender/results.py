@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...blender.data.node_trees import add_node, empty_tree
 from ...core.common.vectors import Floats
 from .attributes import AO, COLOR, FACTOR, TYPES, remove_attributes, write_attributes
 from .nodes import RESULTS_NODE, spheres_tree, transfer_tree
@@ -110,13 +111,10 @@ def _material() -> bpy.types.Material:
     if material := bpy.data.materials.get(NAME):
         return material
     material = bpy.data.materials.new(NAME)
-    if not material.node_tree:
-        material.use_nodes = True
-    tree = material.node_tree
-    surface = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    color = tree.nodes.new("ShaderNodeAttribute")
-    color.attribute_name, color.location = COLOR, (surface.location.x - 220, surface.location.y)
-    tree.links.new(color.outputs["Color"], surface.inputs["Base Color"])
+    tree = empty_tree(material)
+    color = add_node(tree, "Attribute", attribute_name=COLOR, location=(-220, 0))
+    surface = add_node(tree, "BsdfPrincipled", {"Base Color": color.outputs["Color"]})
+    add_node(tree, "OutputMaterial", surface.outputs[0], location=(300, 0))
     return material
 
 

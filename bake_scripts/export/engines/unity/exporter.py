@@ -37,12 +37,13 @@ def export_unity(
     hdrp = settings.pipeline == "hdrp" or (settings.pipeline == "auto" and bool(project and project.has_hdrp))
     place = project.model_place(name) if project else ROOT.beside(f"{name}/{name}.fbx")
 
-    report = ExportReport()
-    model = read_model(objects, report.warnings, settings.space, textures_only=hdrp, map_first=hdrp)
-    report.warnings += _approximations(model)
-    textures = Textures(place, report.warnings)
+    notes: list[str] = []
+    warnings: list[str] = []
+    model = read_model(objects, warnings, settings.space, textures_only=hdrp, map_first=hdrp)
+    warnings += _approximations(model)
+    textures = Textures(place, warnings)
     if hdrp:
-        files = hdrp_materials(model, ENCODINGS, textures, report.notes, progress)
+        files = hdrp_materials(model, ENCODINGS, textures, notes, progress)
     else:
         files = _lit_materials(model, textures, progress)
 
@@ -59,13 +60,13 @@ def export_unity(
     assets.append(model_asset(place, fbx_bytes(model, settings.animations), remaps, members))
 
     if project:
-        report.files = project.install(assets, settings.overwrite, report)
+        written = project.install(assets, settings.overwrite)
     else:
-        report.files = deliver({path.name: package(assets)}, path.parent, settings.overwrite)
-    report.model = report.files[-1]
+        written = ExportReport(files=deliver({path.name: package(assets)}, path.parent, settings.overwrite))
+    notes += written.notes
     if any(variant.space == "object" for variant in model.names):
-        report.notes.append("Leave Batching Static off: it turns an object-space map the wrong way.")
-    return report
+        notes.append("Leave Batching Static off: it turns an object-space map the wrong way.")
+    return ExportReport(written.files[-1], written.files, notes, warnings + written.warnings)
 
 
 def _visible(name: str) -> str:

@@ -47,10 +47,10 @@ class Project:
         path, guid = ROOT.beside(f"{self.subfolder / name / name}.fbx")
         return Place(path, _read_guid(_meta_path(self.assets / path)) or guid)
 
-    def install(self, assets: Sequence[UnityAsset], overwrite: bool, report: ExportReport) -> list[Path]:
-        """Write all the assets, or none if one is in the way. Returns where each of them is."""
-        paths = self._locate(assets)
-        found = [_Installed(asset, path) for asset, path in zip(assets, paths, strict=True)]
+    def install(self, assets: Sequence[UnityAsset], overwrite: bool) -> ExportReport:
+        """Write all the assets, or none if one is in the way. The report says where each of them is."""
+        report = ExportReport(files=self._locate(assets))
+        found = [_Installed(asset, path) for asset, path in zip(assets, report.files, strict=True)]
         edited = [] if overwrite else [each for each in found if each.is_someone_elses()]
         refuse([(each.path, each.reason()) for each in edited if not each.can_stay()])
         for each in found:
@@ -63,7 +63,7 @@ class Project:
                     f'Kept the edits to "{each.path.name}", so it lacks the changes made in Blender. '
                     "Turn on overwrite to replace it."
                 )
-        return paths
+        return report
 
     def _locate(self, assets: Sequence[UnityAsset]) -> list[Path]:
         """An asset that was moved or renamed in Unity is updated where it is now, or its GUID would clash."""
