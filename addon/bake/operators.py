@@ -10,7 +10,7 @@ from ...bake_scripts.background.worker import Worker
 from ...bake_scripts.bake.check import check
 from ...bake_scripts.bake.pipeline import bake_maps
 from ...bake_scripts.bake.report import BakeReport
-from ...bake_scripts.bake.results.storing import apply_report, files_in
+from ...bake_scripts.bake.results.storing import apply_report, copied_to
 from ...bake_scripts.bake.settings import BakeSettings
 from ...bake_scripts.core.common.wording import counted
 from .. import preview
@@ -54,7 +54,7 @@ class BakeOperator(SelectionOperator):
         start_on_scene(worker, bake_maps, objects, settings=settings, folder=worker.folder / "maps")
 
     def finish(self, context: Context, result: Any) -> list[Notice]:
-        with files_in(self._folder, result) as report:
+        with copied_to(self._folder, result) as report:
             report = apply_report(report, pack=not self._folder)
         for kind, image in load_passes(report, pack=not self._folder).items():
             setattr(context.scene.directional_ao_composite, kind, image)

@@ -8,7 +8,7 @@ from bpy.types import Context, Image, Object
 
 from ...bake_scripts.bake.report import BakedMap, BakeReport
 from ...bake_scripts.bake.results.map_images import load_images, retire
-from ...bake_scripts.bake.results.storing import apply_report, files_in, for_objects
+from ...bake_scripts.bake.results.storing import apply_report, copied_to, for_objects
 from ...bake_scripts.blender.data.arrays import read_pixels
 from ...bake_scripts.blender.data.image_files import file_of
 from ...bake_scripts.blender.data.scratch import Scratch
@@ -32,7 +32,7 @@ class UseOnObject(Settings):
 def use_map(context: Context, baked: BakedMap, receiver: Object | None, folder: Path | None) -> None:
     """Take in a map that was made from images: onto an object, or else as an image of its own."""
     report = BakeReport([for_objects(baked, [receiver]) if receiver else baked], device="", seconds=0)
-    with files_in(folder, report) as report:
+    with copied_to(folder, report) as report:
         if receiver:
             apply_report(report, pack=not folder)
             preview.show(context)

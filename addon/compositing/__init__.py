@@ -1,1 +1,1 @@
-"""The Compositing panel."""
+"""The Passes panel."""

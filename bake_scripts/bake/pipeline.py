@@ -24,7 +24,7 @@ from .plan.map_plans import MapPlan
 from .plan.planner import plan_bake
 from .ray_limit import choose_ray_limit
 from .report import BakedMap, BakeReport
-from .results.storing import apply_report, files_in
+from .results.storing import apply_report, copied_to
 from .settings import BakeSettings, MapSettings
 from .sources.texels import bake_texels
 from .sources.vertices import bake_vertices
@@ -51,7 +51,7 @@ def bake(
         raise SettingsError("The passes are files, so keep_passes needs a folder.")
     with (
         TemporaryDirectory(prefix="dirao-") as temporary,
-        files_in(destination, bake_maps(objects, settings, Path(temporary), progress)) as report,
+        copied_to(destination, bake_maps(objects, settings, Path(temporary), progress)) as report,
     ):
         report = apply_report(report, pack=not destination)
     return report if destination else report.with_paths(lambda _: None)

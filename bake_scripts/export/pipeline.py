@@ -121,10 +121,10 @@ def export_for_panel(
 
 
 def to_bake(
-    objects: Sequence[bpy.types.Object], settings: BakeSettings, again: bool = False
+    objects: Sequence[bpy.types.Object], settings: BakeSettings, rebake: bool = False
 ) -> list[bpy.types.Object]:
     """What a bake must be given before the objects can be exported; empty if they need none."""
-    missing = [obj for obj in objects if again or not stored_maps(obj)]
+    missing = [obj for obj in objects if rebake or not stored_maps(obj)]
     if not missing:
         return []
     receivers = without_sources(objects, find_pairs(objects, settings))

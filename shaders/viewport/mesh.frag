@@ -1,4 +1,4 @@
-// `screen`: width, height, how far to pull the depth forward, and whether live occlusion is on.
+// `screen`: width, height, the depth bias towards the eye, and whether live occlusion is on.
 
 // Coarser mipmaps would spread the black of buried texels out of every contact.
 #define SHARPEN 0.25

@@ -19,6 +19,6 @@ void main()
     p.b = normalize(p.n * 1.001 + BEND * p.block * opening.xyz);
     color = vec4(clamp(shade(p, chosen_occlusion(gl_FragCoord.x / view_width)), 0.0, 1.0), 1.0);
 
-    vec4 clip = view_projection * vec4(sphere.xyz + (p.n + pull * p.to_eye) * sphere.w, 1.0);
+    vec4 clip = view_projection * vec4(sphere.xyz + (p.n + depth_bias * p.to_eye) * sphere.w, 1.0);
     gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
 }

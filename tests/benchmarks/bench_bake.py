@@ -109,7 +109,14 @@ def qualities(folder):
         found = errors(folder, label, *(baked["path"] for _, baked in runs.values()))
         for (name, (run, baked)), error in zip(runs.items(), found, strict=True):
             rays = f"{baked['rays'] / 1e6:.1f} M", f"{baked['rays'] / runs['standard'][1]['rays']:.2f}"
-            row(label, name, f"{run.seconds:.1f} s", *rays, f"{error['rms']:.4f}", f"{error['calm_rms']:.4f}")
+            row(
+                label,
+                name,
+                f"{run.seconds:.1f} s",
+                *rays,
+                f"{error['rms']:.4f}",
+                f"{error['off_edge_rms']:.4f}",
+            )
 
 
 def scaling(folder):

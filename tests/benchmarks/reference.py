@@ -82,12 +82,12 @@ def errors(pixels, texels, ao, bent):
     angles = np.degrees(np.arccos((unit(baked[:, :3] * 2 - 1) * bent).sum(axis=1).clip(-1, 1)))
     steps = [(2, 0), (-2, 0), (0, 2), (0, -2)]
     around = np.array([pixels[(y + dy) % len(pixels), (x + dx) % len(pixels), 3] for dx, dy in steps]) / 255
-    calm = np.abs(around - baked[:, 3]).max(axis=0) < EDGE_CONTRAST
+    off_edge = np.abs(around - baked[:, 3]).max(axis=0) < EDGE_CONTRAST
     return {
         "rms": np.sqrt(np.mean(error**2)),
         "p99": np.quantile(error, 0.99),
         "angle": np.sqrt(np.mean(angles[ao > 0.1] ** 2)),
-        "calm_rms": np.sqrt(np.mean(error[calm] ** 2)),
+        "off_edge_rms": np.sqrt(np.mean(error[off_edge] ** 2)),
     }
 
 

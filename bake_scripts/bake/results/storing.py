@@ -25,7 +25,7 @@ MapEntry = tuple[BakedMap, BakedObject]
 
 
 @contextmanager
-def files_in(folder: Path | None, report: BakeReport) -> Iterator[BakeReport]:
+def copied_to(folder: Path | None, report: BakeReport) -> Iterator[BakeReport]:
     """Copy a bake's files to the artist's folder, if any. If the block fails, the old ones return."""
     moved = report.with_paths(lambda path: folder / path.name) if folder else report
     with replacing(dict(zip(moved.paths, report.paths, strict=True)) if folder else {}):

@@ -1,1 +1,1 @@
-"""What every other room uses: errors, progress, options, safe files and array helpers."""
+"""What every other package uses: errors, progress, options, safe files and array helpers."""

@@ -58,30 +58,30 @@ def _project(face_set: FaceSet, axes: Floats) -> Floats:
 def _separate_layers(face_set: FaceSet, charts: Ints, axes: Floats, projected: Floats) -> Ints:
     """Split the charts that cover themselves, as a spiral stair does, by depth and at last face by face."""
     depths = dot(_face_means(face_set, face_set.points), axes)
-    suspects = np.ones(len(charts), bool)
+    may_overlap = np.ones(len(charts), bool)
     for _ in range(SPLIT_ROUNDS):
-        covered = _covered_faces(face_set, charts, projected, suspects)
+        covered = _covered_faces(face_set, charts, projected, may_overlap)
         if not len(covered):
             return charts
-        suspects = np.isin(charts, charts[covered])
+        may_overlap = np.isin(charts, charts[covered])
         lowest, highest = (
-            by(charts[covered], depths[covered])[charts[suspects]] for by in (least_by, most_by)
+            by(charts[covered], depths[covered])[charts[may_overlap]] for by in (least_by, most_by)
         )
         labels = charts * 2
-        labels[suspects] += depths[suspects] > (lowest + highest) / 2
+        labels[may_overlap] += depths[may_overlap] > (lowest + highest) / 2
         charts = face_set.connected(labels)
-    covered = _covered_faces(face_set, charts, projected, suspects)
+    covered = _covered_faces(face_set, charts, projected, may_overlap)
     charts[covered] = -1 - covered
     return face_set.connected(charts)
 
 
-def _covered_faces(face_set: FaceSet, charts: Ints, projected: Floats, suspects: Bools) -> Ints:
-    """Those of the suspects that overlap another face of their chart."""
+def _covered_faces(face_set: FaceSet, charts: Ints, projected: Floats, may_overlap: Bools) -> Ints:
+    """Of the faces that may overlap another in their chart, those that do."""
     grid = int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(face_set.triangles)), *SAMPLE_GRID))
     of_corner = charts[face_set.faces]
     points = _from_corner(projected, of_corner)
     spans = np.maximum(most_by(of_corner, np.maximum(*points.T)), np.sqrt(face_set.areas.sum()) or 1)
-    chosen = suspects[face_set.triangle_faces]
+    chosen = may_overlap[face_set.triangle_faces]
     faces, texels = (
         face_set.triangle_faces[chosen],
         (points * (grid / spans)[of_corner, None])[face_set.triangles[chosen]],

@@ -14,14 +14,14 @@ from ...preview.drawing.lit_meshes import bind
 from .attributes import BENT_NORMAL, COLOR, FACTOR, OFFSET, RADIUS, read_attribute
 
 PER_ROW = 4096  # at three texels each, within the 16384 that every GPU takes
-PULL_OVER_MESHES = 2.0  # radii towards the eye, to get in front of each instance's own mesh
+DEPTH_BIAS_OVER_MESHES = 2.0  # radii towards the eye, to get in front of each instance's own mesh
 
 
 class Spheres:
     """The results in a mesh or a point cloud, on the GPU."""
 
     def __init__(self, data: Any, over_meshes: bool = False) -> None:
-        self._pull = PULL_OVER_MESHES if over_meshes else 0.0
+        self._depth_bias = DEPTH_BIAS_OVER_MESHES if over_meshes else 0.0
         factors = read_attribute(data, FACTOR)
         self.count = len(factors)
         width = min(self.count, PER_ROW)
@@ -42,7 +42,7 @@ class Spheres:
         placement = new_texture(np.array(matrix).T[None], "RGBA32F")
         shader.uniform_sampler("placement", placement)
         shader.uniform_float("view_width", view.size[0])
-        shader.uniform_float("pull", self._pull)
+        shader.uniform_float("depth_bias", self._depth_bias)
         shader.uniform_sampler("particles", self._texture)
         with drawing():
             self._square.draw_instanced(shader, instance_count=self.count)
@@ -61,7 +61,7 @@ def _shader() -> GPUShader:
         inputs={"corner": "VEC2"},
         smooth={"offset": "VEC3"},
         flat={"sphere": "VEC4", "albedo": "VEC3", "opening": "VEC4"},
-        constants={"view_projection": "MAT4", "eye": "VEC4", "view_width": "FLOAT", "pull": "FLOAT"},
+        constants={"view_projection": "MAT4", "eye": "VEC4", "view_width": "FLOAT", "depth_bias": "FLOAT"},
         blocks=SHADING_BLOCKS,
         samplers={"particles": "FLOAT_2D", "placement": "FLOAT_2D"},
         defines=SHADING_DEFINES,

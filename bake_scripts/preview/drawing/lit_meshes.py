@@ -19,7 +19,7 @@ LIVE_SAMPLERS = ("live_seen", "live_possible")
 def mesh_shader(
     fragment: str, constants: dict[str, str], samplers: Sequence[str] = (), **more: Any
 ) -> GPUShader:
-    """A shader on viewport/mesh.vert, which `bind` and `draw_pieces` can feed."""
+    """A shader on viewport/mesh.vert, which `bind` and `draw_submeshes` can feed."""
     shared = (*SHADING_FILES, "viewport/surface.glsl")
     return build_shader(
         shader_source(*shared, "viewport/placement.glsl", "viewport/mesh.vert"),
