@@ -30,7 +30,7 @@ from .preferences import read_devices
 
 REQUEST_FILE, RESULT_FILE, REPLIES_FILE, LOG_FILE = "request", "result", "replies.jsonl", "log.txt"
 PACKAGE = __name__.rpartition(".bake_scripts.")[0]
-"""Its name differs between the wheel and the extension, so modules are named from within it."""
+"""Found at run time, because the package has one name as a wheel and another as an extension."""
 POLL_SECONDS = 0.025
 LOG_TAIL = 4000
 
@@ -144,6 +144,8 @@ class Worker:
 
 
 class _Unpickler(pickle.Unpickler):
+    """Renames our modules, because the other process may know this package by another name."""
+
     def find_class(self, module: str, name: str) -> Any:
         _, ours, rest = module.rpartition(".bake_scripts.")
         return super().find_class(PACKAGE + ours + rest if ours else module, name)

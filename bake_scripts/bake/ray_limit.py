@@ -15,10 +15,10 @@ from .tracer.tracer import Tracer
 NEXT_TO_NO_SKY = 0.05
 """The mean AO under which the targets count as a closed interior."""
 DIM_AO, USABLE_AO = 0.2, 0.6
-"""An interior's distance is shortened until what was under the first has the second on average."""
+"""Indoors, rays are shortened until points darker than DIM_AO average USABLE_AO, so they show detail."""
 INDOOR_FLOOR_SHARE = 0.07
 HEADROOM_METRES, HEADROOM_SHARE = 1.0, 1 / 16
-"""A room is open for at least this length, and this share of the targets' size. A crevice is not."""
+"""A dark spot needs this much free space to count as a room, so that crevices do not."""
 SURVEY_PROBES, SURVEY_RAYS, SURVEY_HALVINGS = 1024, 32, 6
 
 

@@ -103,7 +103,7 @@ def bake_and_export(
 def export_for_panel(
     objects: Sequence[bpy.types.Object], folder: Path, progress: Progress, **arguments: Any
 ) -> tuple[list[BakeReport], ExportReport | str]:
-    """`bake_and_export` in a worker: any bake, whose maps stay in the folder, and the export or its error."""
+    """Returns the bake beside the export or its error, so that a failed export does not lose the maps."""
     bakes: list[BakeReport] = []
 
     def keep_bake(objects: list[bpy.types.Object], settings: BakeSettings, progress: Progress) -> BakeReport:

@@ -137,7 +137,7 @@ def _unwrap_together(
 
 
 def _read_face_set(member: Member, mesh: bpy.types.Mesh) -> tuple[Bools, FaceSet]:
-    """Which face corners are the member's, and its faces: scaled, but still along its own axes."""
+    """The member's corner mask and faces, scaled but not rotated, so that turning it changes no UVs."""
     corners = (member.target.triangles if mesh == member.target.mesh else read_triangles(mesh))[1]
     if member.slots is not None:
         corners = corners[np.isin(read_material_slots(mesh), member.slots)]

@@ -68,7 +68,7 @@ def _set_apart(
 
 
 def _shifts(targets: list[Target]) -> Floats:
-    """(targets, 3), onto a level grid, which keeps their heights above the ground. The first stays."""
+    """(targets, 3) moves that spread the targets out, only sideways so that the ground stays as near."""
     low, high = np.array([(t.points.min(axis=0), t.points.max(axis=0)) for t in targets]).swapaxes(0, 1)
     centres = (low + high)[:, :2] / 2
     cells = np.stack(np.divmod(np.arange(len(targets)), np.ceil(np.sqrt(len(targets)))), axis=1)

@@ -30,7 +30,7 @@ def artists_images(material: bpy.types.Material | None) -> set[bpy.types.Image]:
 
 
 def made_for(target: Target, layer: str) -> str:
-    """The purpose of a layer of ours. Empty for the artist's, as ours is too once textures use it."""
+    """Why we added this layer; empty if the artist made or textured it, so that it is never redone."""
     purpose = target.data.get(PURPOSES, {}).get(layer, "") if target.obj.type == "MESH" else ""
     if not purpose or layer not in target.mesh.uv_layers:
         return ""

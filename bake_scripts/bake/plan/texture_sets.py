@@ -52,7 +52,7 @@ def find_texture_sets(targets: list[Target], settings: BakeSettings) -> list[Tex
 
 
 def _shared_sets(targets: list[Target], settings: BakeSettings) -> list[TextureSet]:
-    """LODs stand in each other's way, so each level has its own."""
+    """Each level of detail gets its own sets, because levels overlap and would shade each other."""
     groups: dict[tuple[object, int], tuple[str, list[Member]]] = {}
     atlas = f"{min(target.obj.name for target in targets)}_atlas"
     for target in targets:

@@ -89,7 +89,7 @@ def is_stale(obj: bpy.types.Object) -> bool:
 
 
 def _stored_fingerprint(obj: bpy.types.Object, stored: StoredMap) -> str:
-    """It has a part for the copy, so that deleting the copy makes the map stale."""
+    """Marked while the baked copy is in the scene, so that deleting the copy makes the map stale."""
     if stored.baked_copy and stored.baked_copy.users_collection:
         return f"{fingerprint(obj)}-copy"
     return fingerprint(obj, stored.record.uv_layer)

@@ -66,14 +66,14 @@ class ProjectedTexels:
         self._places = np.zeros((2, count, 3), np.float32)
         """Position and face normal. The pages of unpaired parts are never touched, so they take no memory."""
         self._frames = np.zeros((len(receivers), 4))
-        """Each part's origin and size; zero for one without partners."""
+        """Each part's origin and size, which keep float32 places precise; zero if it is unpaired."""
         missed = np.zeros(count, bool)
         for index, receiver in enumerate(receivers):
             if receiver.highs:
                 with Scratch() as scratch:
                     self._project(index, Projector(receiver, scratch), missed)
         self.texel_map = texel_map.without(np.flatnonzero(missed))
-        """Less the samples whose rays missed, which are left to the padding."""
+        """Samples that missed the high-poly mesh are left out, so that padding fills them."""
 
     def probes(self, samples: Ints) -> Probes:
         own = self._texel_map.probes(samples)

@@ -61,7 +61,7 @@ def _normal_maps(mesh: bpy.types.Mesh) -> dict[int, NormalMap] | None:
 
 
 def _layers(normal_map: NormalMap, mesh: bpy.types.Mesh) -> list[str]:
-    """The one for its image, and the one for its tangents."""
+    """Two UV layers, because a normal map may use one for its image and another for its tangents."""
     return [name or render_layer(mesh) for name in (normal_map.texture.uv_layer, normal_map.tangent_layer)]
 
 

@@ -19,7 +19,7 @@ from ..tracer.devices import Device
 
 MAX_BAND_PIXELS = 5 << 20
 BIAS = 3.0
-"""Emitted on top of the offset, which keeps it positive and tells it from a texel that no face covers."""
+"""Added to each offset, because emission cannot be negative and zero must mean an empty texel."""
 
 
 def shade_normal_offsets(

@@ -112,7 +112,7 @@ class Settings:
 
     @classmethod
     def part_of(cls, wider: "Settings") -> Self:
-        """This class's share of a set that has more options."""
+        """Copy only this class's options from `wider`, for code that must not depend on the rest."""
         return cls(**{name: getattr(wider, name) for name in cls.options()})
 
     def to_mapping(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ Beyond = Literal["wrap", "symmetric"]
 
 SMOOTHING_ROUNDS = 12
 MAX_EDGE_STEP = 1.5
-"""Edges do not meet if the step between them is this many times the largest between any other two lines."""
+"""A step across the border this many times the largest one inside means that the image does not tile."""
 
 
 def undo_terraces(heights: Floats, beyond: Beyond) -> Floats:

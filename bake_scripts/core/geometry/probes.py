@@ -9,7 +9,7 @@ from ..common.vectors import Floats, Ints, dot, unit
 
 MAX_TILT_COSINE = 0.05
 REVERSED_COSINE = -0.5
-"""A face is wound backwards only past this. At a sharp edge, smooth normals dip a little below their face."""
+"""Below zero, because smooth normals dip under their face at sharp edges without it being reversed."""
 NEIGHBOURHOOD = 4
 
 
@@ -24,7 +24,7 @@ class Probes:
     normals: Floats
     """(n, 3), the shading normals."""
     face_sizes: Floats
-    """(n,), how far each point's face reaches, which bounds the rounding error of its plane."""
+    """(n,), the size of each point's face, because larger faces have larger rounding errors."""
     bounds: Floats
     """(2, 3), the box around the whole surface that they lie on, where a tracer must be precise."""
     footprints: Floats | None = None

@@ -8,7 +8,7 @@ from ..common.vectors import Floats, Ints
 
 
 def linear_taps(places: Floats, size: int, beyond: Literal["clip", "wrap"]) -> list[tuple[Ints, Floats]]:
-    """The two texels that are read at places along one axis, each with its weight."""
+    """The two nearest texels to each place on one axis, with weights that blend them linearly."""
     first = np.floor(places - 0.5)
     share, low = places - 0.5 - first, first.astype(np.int32)
     low, high = (each % size if beyond == "wrap" else each.clip(0, size - 1) for each in (low, low + 1))

@@ -62,7 +62,7 @@ def write_image(path: Path, pixels: NDArray[Any], texts: Mapping[str, str] | Non
 
 
 def read_texts(path: Path) -> dict[str, str]:
-    """Empty for a format that we do not write. Raises OSError or ValueError."""
+    """A file's metadata, or none in a format that we never write. Raises OSError or ValueError."""
     container = _CONTAINERS.get(path.suffix.lower())
     return container.read_texts(path) if container else {}
 

@@ -71,7 +71,7 @@ def _zlib_stream(rows: NDArray[Any]) -> Iterator[bytes]:
 
 
 def _deflate_band(rows: NDArray[Any], count: int, start: int) -> _Band:
-    """Each row less the one above. That leaves small noise, in which searching for matches gains little."""
+    """Rows are stored as differences, which are noise, so a slower search for repeats would gain little."""
     band = _big_endian_bytes(rows[start : start + count])
     filtered = np.empty((len(band), 1 + band.shape[1]), np.uint8)
     filtered[:, 0] = FILTER_UP

@@ -34,7 +34,7 @@ class MapRecord:
 
     @property
     def texts(self) -> dict[str, str]:
-        """What `write_image` stores, and `read_record` finds again."""
+        """The record as image metadata, so that a map file says how to decode it."""
         return {RECORD_KEY: self.to_json()}
 
     @classmethod

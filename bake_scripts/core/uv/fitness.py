@@ -114,7 +114,7 @@ def _overlap(uvs: Floats, shares: Floats, numbers: Ints | None = None) -> float:
     """The share of the surface that lies on texels which another face has too."""
     covered = np.abs(signed_areas(uvs))
     tiles, area = 1 if numbers is None else len(np.unique(numbers)), max(float(covered.sum()), 1e-6)
-    depth = max(1.0, area / tiles)  # deep stacks need no fine look
+    depth = max(1.0, area / tiles)  # heavy overlap shows on a coarse grid too, which is faster
     grid = int(np.clip(np.sqrt(SAMPLES_PER_TRIANGLE * len(uvs) / area), *GRID) / np.sqrt(depth)) + 1
     texels = shared_texels(uvs * grid, grid, grid, numbers)
     return float(shares @ np.minimum(texels / np.maximum(covered * grid**2, 1), 1))

@@ -90,7 +90,7 @@ def _covered_faces(face_set: FaceSet, charts: Ints, projected: Floats, may_overl
 
 
 def _straighten(face_set: FaceSet, charts: Ints, projected: Floats) -> tuple[Floats, Floats]:
-    """Each chart at its true area, turned into a small, lying box at the origin; and the boxes' sizes."""
+    """Charts at true area, each turned to fit a small, wide box so that it packs well; and the box sizes."""
     of_corner, of_triangle = charts[face_set.faces], charts[face_set.triangle_faces]
     flat_areas = np.bincount(of_triangle, np.abs(signed_areas(projected[face_set.triangles])))
     ratios = np.divide(

@@ -27,10 +27,9 @@ def light_directions(samples: int, sky: str) -> Floats:
 
 
 def gather_light(spheres: PixelSpheres, directions: Floats, specks: int, progress: Progress) -> Floats:
-    """(4, n) in the spheres' order: the mean over the lights of V d, in three rows, then of V.
+    """(4, n): each sphere's mean of lit share times light direction, in three rows, then of lit share.
 
-    V is the share of a particle's disc that the light from d reaches. The first `specks` particles hit a
-    pixel too seldom for counting, so each is lit or not as a whole, by its depth.
+    The first `specks` spheres are too small to count pixels on, so a depth test lights each as a whole.
     """
     light = np.zeros((4, len(spheres.order)), np.float32)
     weights = (np.c_[directions, np.ones(len(directions))] / len(directions)).astype(np.float32)
@@ -42,10 +41,9 @@ def gather_light(spheres: PixelSpheres, directions: Floats, specks: int, progres
 
 
 def _each_light(spheres: PixelSpheres, directions: Floats, specks: int) -> Iterator[tuple[Ints, Floats]]:
-    """Results in order, so that sums are repeatable, and with few waiting in memory."""
-    load = len(spheres.order) + int(
-        2 * dot(spheres.half_size, spheres.half_size)
-    )  # two pixels count as a particle
+    """Yields in the order of the lights, so that sums do not depend on which thread ends first."""
+    # Two pixels of a light's image take about as much memory as one particle.
+    load = len(spheres.order) + int(2 * dot(spheres.half_size, spheres.half_size))
     threads = max(min(os.cpu_count() or 1, MAX_THREADS, PARTICLES_IN_FLIGHT // load), 1)
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[tuple[Ints, Floats]]] = deque()

@@ -87,7 +87,7 @@ class _Installed:
         user_data = _USER_DATA.search(self.meta)
         words = user_data[1].split() if user_data else []
         self.stamp = words[1:] if words[:1] == ["dirao1"] and f"guid: {asset.place.guid}" in self.meta else []
-        """The digest of what the last export wrote, then its terms. Empty if the asset is not ours."""
+        """The last export's digest and terms, kept to detect edits; empty if the asset is not ours."""
         members = {word for word in self.stamp if word.startswith(MEMBER)}
         self.is_another_model = bool(found and members) and members.isdisjoint(asset.members)
         self.owner = owner_of(found, self.stamp[0] if self.stamp else None, digest(asset.content))
