@@ -100,17 +100,14 @@ def _publish(asset: Asset, staging: Path, receipt: Receipt, previous: dict[str, 
                 f'"{folder / name}" is in the way, and is left alone. Use another output folder.'
             )
 
-    kept = {name: folder / f"{name}.{found[name][:8]}.bak" for name in due if owners[name] != Owner.US}
-    warnings = [
-        f'"{name}" differed from the last known bake; that version is now "{path.name}".'
-        for name, path in kept.items()
-    ]
+    warnings = list(receipt.details["warnings"])
     Receipt(receipt.source, outputs=receipt.outputs | previous).write(folder)
-    for name in due:
-        if name in kept:
-            (folder / name).replace(kept[name])
+    for name, owner in owners.items():
+        if owner != Owner.US:
+            kept = (folder / name).replace(folder / f"{name}.{found[name][:8]}.bak")
+            warnings.append(f'"{name}" differed from the last known bake; that version is now "{kept.name}".')
         write_if_changed(folder / name, staging / name)
-    receipt = replace(receipt, details=receipt.details | {"warnings": receipt.details["warnings"] + warnings})
+    receipt = replace(receipt, details=receipt.details | {"warnings": warnings})
     receipt.write(folder)
     return receipt
 
