@@ -1,7 +1,7 @@
 """The bake, from objects to files.
 
-scene -> plan -> texel map -> probes -> Cycles (+sky, -sky) -> estimate -> pad, stitch -> files
-                                ^_______ refine where neighbours disagree _______|
+scene -> plan -> texel map -> probes -> Cycles (skies, AO) -> fit -> pad, stitch -> files
+                                ^___ refine where an error would show ___|
 """
 
 import time

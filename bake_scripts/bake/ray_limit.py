@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.common.vectors import Floats, transform_points
 from ..core.geometry.triangles import Triangles
-from ..core.sampling.occlusion import moments
+from ..core.sampling.occlusion import Budget, moments
 from .plan.map_plans import OccluderGroup
 from .settings import RunSettings
 from .tracer.skies import RayLimit
@@ -58,10 +58,10 @@ class _Survey:
         self.normals = np.concatenate([probes.normals for probes in self._probes.values()])
 
     def trace(self, ray_limit: RayLimit) -> Floats:
-        trace = self._tracer.trace
-        return np.concatenate(
-            [trace(seen, ray_limit, each, SURVEY_RAYS) for seen, each in self._probes.items()]
-        )
+        """(probes, 4): the residual and then A."""
+        trace, budget = self._tracer.trace, Budget(SURVEY_RAYS)
+        skies = (trace(seen, ray_limit, each, budget).sky for seen, each in self._probes.items())
+        return np.concatenate([np.c_[sky.residuals.T, sky.ao] for sky in skies])
 
 
 def _has_a_room(survey: _Survey, unlimited: Floats, groups: Sequence[OccluderGroup]) -> bool:

@@ -75,7 +75,8 @@ class MapSettings(Settings):
         "How many rays to spend",
         choices={
             "draft": ("Draft", "A quick look, with some noise"),
-            "standard": ("Standard", "Less error than a 64-sample bake of every texel"),
+            "standard": ("Standard", "Clean enough for games"),
+            "high": ("High", "About as clean as 64 rays at every texel, in three times as long"),
             "final": ("Final", "No visible noise"),
         },
     )

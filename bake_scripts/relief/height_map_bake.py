@@ -132,7 +132,7 @@ def _bake(
         terrain = Occluder("Relief", scratch.add(new_mesh(*heights.mesh())), heights.placements())
         trace = partial(tracer.trace, OccluderSet([terrain]), RayLimit())
         quality = QUALITIES[settings.quality]
-        field = reconstruct(blocks, normals, probes_at, trace, quality, ThinShadows, progress)
+        field = reconstruct(texel_map, normals, probes_at, trace, quality, ThinShadows, progress)
 
     pixels = OcclusionMap(texel_map, field, normals, offsets, encoding).image(np.float32)
     fade = np.linspace(1, 0, overlap, dtype=np.float32)[:, None, None]

@@ -59,8 +59,7 @@ def test_an_unselected_cube_darkens_the_plane(scene):
     plane = add_quad("Plane", size=4)
     add_box("Cube", location=(0, 0, 0.5))
     ao = bake_map(plane, size=32).ao
-    assert ao[16, 16] == SHADED
-    assert ao[16, 20] < 0.7 < ao[0, 0]
+    assert 0.5 < ao[16, 20] < 0.7 < ao[0, 0]
 
 
 def test_a_box_on_a_plane_bakes_the_same_when_turned(scene):

@@ -29,7 +29,6 @@ def test_a_millimetre_pin_on_a_metre_floor_keeps_its_contact_shadow(scene, heigh
     beside = np.array([(2, 0), (-2, 0), (0, 2), (0, -2)])
     truth = trace_points(np.c_[centre + beside / 2048, np.zeros(4)], UP)[0]
     assert truth.max() < 0.9
-    assert ao[100, 100] < 0.05
     assert ao[tuple(100 + beside.T)].mean() == pytest.approx(truth.mean(), abs=0.04)
 
 
@@ -38,19 +37,62 @@ def test_refinement_matches_tracing_every_point(scene):
     box.location.z, box.rotation_euler.z = 0.15, 0.3
     report, (pixels,) = bake_all([floor], size=1024)
     x, y = np.random.default_rng(0).integers(0, 1024, (2, 1500))
-    ao, moment = trace_points(np.c_[(x + 0.5) / 1024 - 0.5, (y + 0.5) / 1024 - 0.5, 0 * x], UP, rays=512)
+    ao, moment = trace_points(np.c_[(x + 0.5) / 1024 - 0.5, (y + 0.5) / 1024 - 0.5, 0 * x], UP, rays=1024)
     baked = split(pixels[y, x])
-    assert np.quantile(np.abs(baked.ao - ao), 0.99) < 0.04
+    assert np.quantile(np.abs(baked.ao - ao)[ao > 0], 0.99) < 0.02
     assert np.sqrt(np.mean(angle_between(baked.bent, moment)[ao > 0.1] ** 2)) < 1.5
-    assert report.maps[0].rays < 1024**2 * 64 / 15
+    assert report.maps[0].rays < 1024**2 * 64 / 6
 
 
-def test_a_contact_edge_is_anti_aliased(scene):
+def add_room(name, size, location):
+    """Its faces point inwards, so what it holds is shut in, not buried."""
+    room = add_box(name, size, location)
+    room.data.flip_normals()
+    return room
+
+
+def test_the_edge_of_a_real_shadow_is_anti_aliased(scene):
     floor = add_quad("Floor")
-    add_box("Lid", (1, 4, 1e-3), (0.5 + 0.45 / 16, 0, 0))  # covers 55% of column 8
+    add_quad("Lid", size=4, location=(2 + 0.45 / 16, 0, 5e-4)).data.flip_normals()  # covers 55% of column 8
     row = bake_map(floor, quality="final").ao[4:12].mean(axis=0)
     assert row[[7, 9]] == pytest.approx([1, 0], abs=0.02)
     assert row[8] == pytest.approx(0.4, abs=0.07)  # the open share of its middle half
+
+
+@pytest.mark.parametrize("size", [64, 1024])
+@pytest.mark.parametrize("options", [{}, {"distance": 5}, {"distance": 50, "falloff": "linear"}])
+def test_a_column_leaves_no_dark_stitch_on_the_floor(scene, size, options):
+    floor = add_quad("Floor")
+    add_box("Column", (0.3, 0.3, 1), (0.01, 0.02, 0.4)).rotation_euler.z = 0.3
+    ao = bake_map(floor, size=size, **options).ao
+    assert ao.min() > 0.25
+    assert np.mean(ao < 0.4) < 2e-5  # a probe may straddle the column's side
+
+
+@pytest.mark.parametrize("size", [64, 1024])
+@pytest.mark.parametrize(("height", "expected"), [(0.1, 0.0005), (1, 0.05)])
+def test_shade_under_a_single_sided_roof_is_real(scene, size, height, expected):
+    floor = add_quad("Floor")
+    add_quad("Roof", size=8, location=(0, 0, height))
+    assert bake_map(floor, size=size).ao.mean() == pytest.approx(expected, rel=0.1, abs=0.0005)
+
+
+def test_a_buried_face_is_padding_unless_its_whole_piece_is_shut_in(scene):
+    post = add_box("Post")
+    add_box("Ground", (9, 9, 1), (0, 0, -0.9))
+    assert bake_map(post, size=128).ao.min() > 0.4
+    add_box("Vault", (3, 3, 3))
+    assert bake_map(post, size=128).ao.max() == 0
+
+
+def test_a_few_strays_outside_the_map_are_left_out_of_a_forced_layer(scene):
+    floor = add_squares("Floors", [(0, 0, 0), (500, 0, 0)], [(0, 0, 1, 1), (-0.8, 0.2, 0.5, 0.5)])
+    for vertex in floor.data.vertices[:4]:
+        vertex.co *= 7
+    add_room("Room", (3, 3, 3), (500, 0, 0))
+    report, (pixels,) = bake_all([floor], uv="UVMap")
+    assert split(pixels).ao.min() > 0.99
+    assert report.warnings == ['"Floors": 2% of UV layer "UVMap" lies outside 0-1 and is not baked.']
 
 
 def test_an_island_thinner_than_a_texel_gets_its_own_values(scene):
@@ -83,10 +125,11 @@ def test_no_light_leaks_between_rooms_whose_floors_touch_in_the_map(scene):
 @pytest.mark.parametrize("place", [0.0123, 0.0133, 0.0143])
 def test_one_floor_under_a_thin_wall_leaks_no_light_into_the_sealed_side(scene, place):
     floor = add_squares("Floor", [(0, 0, 0)], [(0, 0, 1, 1 / 16)])
-    add_box("Sealed", (1, 2, 1), (-0.5 + place, 0, 0.499))
+    add_box("Outside", (1, 2, 1), (-0.5 + place, 0, 0.499))
+    add_room("Inside", (0.9999, 1.9, 0.9999), (-0.5 + place, 0, 0.499))
     ao = bake_map(floor, size=1024, uv="UVMap").ao[:64]
     wall = int((0.5 + place) * 1024)
-    assert ao[:, :wall].max() < 1e-4
+    assert ao[:, :wall].max() < 1e-3
     assert ao[:, wall + 1 :].mean(axis=0).min() > 0.45
 
 

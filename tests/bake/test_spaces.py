@@ -93,7 +93,7 @@ def clear_of_seams(obj):
 
 
 def test_blenders_normal_map_node_decodes_tangent_space_to_the_object_space_map(monkey, scene):
-    options = {"size": 128, "uv": "UVMap", "quality": "draft"}
+    options = {"size": 128, "uv": "UVMap", "quality": "draft", "ignore_backfaces": True}  # none buried
     tangent, local = (bake_all([monkey], space=space, **options)[1][0] for space in ("tangent", "object"))
 
     tree = add_material(monkey).id_data
@@ -115,7 +115,7 @@ def test_blenders_normal_map_node_decodes_tangent_space_to_the_object_space_map(
 
 
 def test_reencoding_gives_what_baking_in_that_space_would(monkey):
-    options = {"size": 128, "uv": "UVMap", "quality": "draft"}
+    options = {"size": 128, "uv": "UVMap", "quality": "draft", "ignore_backfaces": True}  # none buried
     local = bake_all([monkey], space="object", axes="unity", **options)[1][0]
     tangent = bake_all([monkey], space="tangent", flip_green=True, **options)[1][0]
     part = read_part("Monkey", monkey.data, monkey.matrix_world, "UVMap", tangents=True)

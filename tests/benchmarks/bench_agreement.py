@@ -20,7 +20,7 @@ from directional_ao.bake_scripts.blender.data.image_files import read_image
 from directional_ao.bake_scripts.blender.models.opening import open_model
 from directional_ao.bake_scripts.core.geometry.probes import facing
 from directional_ao.bake_scripts.core.maps.occlusion_map import OFFSET_STEP, leaned
-from directional_ao.bake_scripts.core.sampling.occlusion import moments
+from directional_ao.bake_scripts.core.sampling.occlusion import Budget, moments
 from directional_ao.bake_scripts.core.uv.raster import coverage, spans
 from directional_ao.bake_scripts.core.uv.texel_map import TexelMap
 from measuring import MODELS, row, table
@@ -71,10 +71,10 @@ def against_tracing_mapped_normals():
             )
             probes = surface.probes(samples)
             trace = partial(tracer.trace, plan.occluder_groups[0].occluders, RayLimit())
-            smooth = trace(probes, RAYS).T
+            smooth = planes(trace(probes, Budget(RAYS)))
             ao, mapped = leaned(smooth[:3], smooth[3], probes.normals.T, normal_offsets)
             faces, normals = facing(probes.face_normals, mapped.T)
-            traced = trace(replace(probes, face_normals=faces, normals=normals), RAYS).T
+            traced = planes(trace(replace(probes, face_normals=faces, normals=normals), Budget(RAYS)))
         truth, lit = moments(traced[:3], traced[3], normals.T).T, traced[3] > 0.1
         errors = [
             (rms(each - traced[3]), rms(angle_between(moments(smooth[:3], each, normal).T, truth)[lit]))
@@ -82,6 +82,10 @@ def against_tracing_mapped_normals():
         ]
         lean = f"{rms(angle_between(normals, probes.normals)):.0f}°"
         row(name, lean, f"{errors[0][0]:.3f}", f"{errors[0][1]:.1f}°", "{:.3f}, {:.1f}°".format(*errors[1]))
+
+
+def planes(found):
+    return np.vstack([found.sky.residuals, found.ao])
 
 
 def rms(values):

@@ -1,20 +1,20 @@
-"""The whole `dirao bake` process against the hand-made recipe: bench_bake.py [SECTION...]
+"""How the whole `dirao bake` process scales: bench_bake.py [SECTION...]
 
-The recipe is slow, so all sections together take over an hour on two cores.
+The hand-made recipe is slow, so all sections together take half an hour on two cores.
 """
 
 import json
 import platform
-import statistics
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import MODELS, ROOT, bake, row, script, table
+from measuring import DIRAO, MODELS, ROOT, bake, row, script, table
 
 CHAIR = "monobloc_chair/plastic_monobloc_chair_01_1k.gltf"
 HELMET = "flight_helmet/FlightHelmet.gltf"
 SUBJECTS = {  # model, object, and the UV layer; with none, one is generated
+    "demo": ("", "Rotunda", ""),
     "chair": (CHAIR, "plastic_monobloc_chair_01", "UVMap"),
     "helmet leather": (HELMET, "LeatherParts_low", "UVMap"),
     "helmet metal": (HELMET, "MetalParts_low", "UVMap"),
@@ -36,9 +36,10 @@ def subject(folder, label):
     return path, name
 
 
-def bake_subject(folder, label, *flags):
+def bake_subject(folder, label, *flags, dirao=DIRAO):
     path, name = subject(folder, label)
-    run, (baked,) = bake(path, folder / "-".join(["out", *flags]), "--object", name, *COMPARABLE, *flags)
+    output = folder / "-".join(["out" if dirao is DIRAO else "released", *flags])
+    run, (baked,) = bake(path, output, "--object", name, *COMPARABLE, *flags, dirao=dirao)
     return run, baked
 
 
@@ -47,31 +48,18 @@ def median_of_three(timed, *arguments):
     return sorted((timed(*arguments) for _ in range(3)), key=lambda each: each[0].seconds)[1]
 
 
-def recipe(folder, label, method, size=2048):
-    output = folder / f"{method}.png"
-    return script("recipe.py", method, *subject(folder, label), size, output).result["seconds"], str(output)
+def recipe(folder, label, size=2048):
+    """Its seconds and its map. It is so slow that each machine keeps them in build/."""
+    kept = ROOT / "build" / "recipes" / platform.node() / f"{label}-{size}.json"
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        run = script("recipe.py", *subject(folder, label), size, kept.with_suffix(".png"))
+        kept.write_text(json.dumps(run.result))
+    return json.loads(kept.read_text())["seconds"], str(kept.with_suffix(".png"))
 
 
 def errors(folder, label, *maps):
     return script("reference.py", *subject(folder, label), *maps).result.values()
-
-
-def recipes(folder):
-    table("2048 px", "Ours", "Recipe", "Ratio", "AO node", "Ratio", "AO rms", "AO p99", "Angle rms")
-    ratios = []
-    for label in SUBJECTS:
-        (slow, slow_map), (node, _) = recipe(folder, label, "skies"), recipe(folder, label, "ao-node")
-        run, baked = median_of_three(bake_subject, folder, label)
-        ours, theirs = errors(folder, label, baked["path"], slow_map)
-        ratios.append(slow / run.seconds)
-        row(
-            label,
-            f"{run.seconds:.1f} s",
-            *(text for other in (slow, node) for text in (f"{other:.0f} s", f"{other / run.seconds:.1f}x")),
-            *(f"{ours[key]:{form}} ({theirs[key]:{form}})" for key, form in (("rms", ".4f"), ("p99", ".3f"))),
-            f"{ours['angle']:.2f}° ({theirs['angle']:.2f}°)",
-        )
-    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}x. The recipe's errors are in brackets.")
 
 
 def materials(folder):
@@ -87,36 +75,26 @@ def materials(folder):
 
 
 def sizes(folder):
-    kept = ROOT / "build" / f"recipe-4096-{platform.node()}.json"  # so slow that it is taken once a machine
-    if not kept.exists():
-        kept.parent.mkdir(exist_ok=True)
-        kept.write_text(json.dumps(recipe(folder, "chair", "skies", 4096)[0]))
+    slow = recipe(folder, "chair", 4096)[0]
     table("Object", "Size", "Time", "Peak memory", "Against the recipe")
     for label in ("chair", "helmet leather"):
         for size in (512, 2048, 4096, 8192):
             run = bake_subject(folder, label, "--size", str(size))[0]
-            slow = json.loads(kept.read_text())
             ratio = f"{slow / run.seconds:.0f}x ({slow:.0f} s)" if (label, size) == ("chair", 4096) else ""
             row(label, size, f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB", ratio)
 
 
 def qualities(folder):
-    table("Object", "Quality", "Time", "Rays", "Of standard", "AO rms", "Away from contact edges")
+    table("Object", "Quality", "Time", "Rays", "Blotch", "AO rms", "Angle rms")
     for label in ("chair", "helmet leather"):
         runs = {
-            name: bake_subject(folder, label, "--quality", name) for name in ("draft", "standard", "final")
+            name: bake_subject(folder, label, "--quality", name)
+            for name in ("draft", "standard", "high", "final")
         }
         found = errors(folder, label, *(baked["path"] for _, baked in runs.values()))
         for (name, (run, baked)), error in zip(runs.items(), found, strict=True):
-            rays = f"{baked['rays'] / 1e6:.1f} M", f"{baked['rays'] / runs['standard'][1]['rays']:.2f}"
-            row(
-                label,
-                name,
-                f"{run.seconds:.1f} s",
-                *rays,
-                f"{error['rms']:.4f}",
-                f"{error['off_edge_rms']:.4f}",
-            )
+            cost = f"{run.seconds:.1f} s", f"{baked['rays'] / 1e6:.1f} M"
+            row(label, name, *cost, f"{error['blotch']:.2f}", f"{error['rms']:.4f}", f"{error['angle']:.2f}°")
 
 
 def scaling(folder):
@@ -139,14 +117,14 @@ def high_to_low(folder):
     path = folder / "pair.blend"
     script("subjects.py", "sculpt_pair", path, 2_000_000, 5000)
     run = bake(path, folder)[0]
-    slow = script("recipe.py", "skies", path, "Ring_low", 2048, folder / "slow.png", "Ring_high")
+    slow = script("recipe.py", path, "Ring_low", 2048, folder / "slow.png", "Ring_high")
     table("2 million triangles onto 5,000, 2048 px", "Time", "Peak memory", "Ratio")
     row("dirao bake", f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB", "")
     seconds = slow.result["seconds"]
     row("Selected to Active", f"{seconds:.0f} s", f"{slow.gigabytes:.2f} GB", f"{seconds / run.seconds:.1f}x")
 
 
-SECTIONS = {each.__name__: each for each in (recipes, materials, sizes, qualities, scaling, high_to_low)}
+SECTIONS = {each.__name__: each for each in (materials, sizes, qualities, scaling, high_to_low)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SECTIONS:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
-MODELS = ROOT.parent / "shared" / "assets" / "models"
+SHARED = ROOT.parent / "shared"
+MODELS = SHARED / "assets" / "models"
 DIRAO = [sys.executable, "-m", "directional_ao"]
 
 
@@ -40,9 +41,9 @@ def script(name, *arguments):
     return run(sys.executable, Path(__file__).with_name(name), *arguments)
 
 
-def bake(model, folder, *flags):
+def bake(model, folder, *flags, dirao=DIRAO):
     """The run of `dirao bake`, and what it reports of its maps."""
-    baked = run(*DIRAO, "bake", model, "-o", folder, "--force", "--json", *flags)
+    baked = run(*dirao, "bake", model, "-o", folder, "--force", "--json", *flags)
     (asset,) = baked.result["assets"]
     return baked, [{**each, "path": str(Path(asset["folder"], each["path"] or ""))} for each in asset["maps"]]
 

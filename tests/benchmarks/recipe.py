@@ -1,6 +1,6 @@
-"""The baselines, in Blender alone: recipe.py skies|ao-node FILE.blend OBJECT SIZE OUT.png [HIGH_OBJECT]
+"""The hand-made recipe, in Blender alone: recipe.py FILE.blend OBJECT SIZE OUT.png [HIGH_OBJECT]
 
-`skies` is the hand-made recipe at its fastest: three bakes of every texel, with world sampling off.
+It is at its fastest: three bakes of every texel, with world sampling off.
 Prints its seconds, which leave out starting Blender and opening the file.
 """
 
@@ -20,7 +20,7 @@ def new_tree(block):
     return block.node_tree
 
 
-def main(method, path, name, size, output, high=""):
+def main(path, name, size, output, high=""):
     bpy.ops.wm.open_mainfile(filepath=path)
     started, size = time.perf_counter(), int(size)
     scene, target = bpy.context.scene, bpy.data.objects[name]
@@ -39,12 +39,6 @@ def main(method, path, name, size, output, high=""):
     canvas = tree.nodes.active = tree.nodes.new("ShaderNodeTexImage")
     canvas.image = bpy.data.images.new("Pass", size, size, float_buffer=True, is_data=True)
 
-    def shade(kind, output=0):
-        node = tree.nodes.new(kind)
-        tree.links.new(node.outputs[output], tree.nodes["Material Output"].inputs["Surface"])
-        tree.nodes.active = canvas
-        return node
-
     def bake(kind, **options):
         projection = {"use_selected_to_active": True, "cage_extrusion": 0.08} if high else {}
         bpy.ops.object.bake(type=kind, margin=8, margin_type="EXTEND", **projection, **options)
@@ -61,16 +55,12 @@ def main(method, path, name, size, output, high=""):
             sky.links.new(source.outputs[0], sink.inputs[0])
         return bake("DIFFUSE", pass_filter={"DIRECT"})[..., :3]
 
-    if method == "ao-node":
-        node = shade("ShaderNodeAmbientOcclusion", "AO")
-        node.samples, node.inputs["Distance"].default_value, scene.cycles.samples = SAMPLES, 1e6, 1
-        material.cycles.emission_sampling = "NONE"
-        result = bake("EMIT")[..., [0, 0, 0, 0]]
-    else:
-        shade("ShaderNodeBsdfDiffuse")
-        moment = under_sky(1) - under_sky(-1)
-        bent = moment / np.linalg.norm(moment, axis=2, keepdims=True).clip(1e-12)
-        result = np.dstack([bent / 2 + 0.5, bake("AO")[..., 0]])
+    white = tree.nodes.new("ShaderNodeBsdfDiffuse")
+    tree.links.new(white.outputs[0], tree.nodes["Material Output"].inputs["Surface"])
+    tree.nodes.active = canvas
+    moment = under_sky(1) - under_sky(-1)
+    bent = moment / np.linalg.norm(moment, axis=2, keepdims=True).clip(1e-12)
+    result = np.dstack([bent / 2 + 0.5, bake("AO")[..., 0]])
     image = bpy.data.images.new("Map", size, size, alpha=True, is_data=True)
     image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(result.ravel())

@@ -5,9 +5,6 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
-from directional_ao.bake_scripts.bake.plan.planner import plan_bake
-from directional_ao.bake_scripts.bake.settings import BakeSettings
 from directional_ao.bake_scripts.blender.data.arrays import (
     new_mesh,
     read_positions,
@@ -15,39 +12,19 @@ from directional_ao.bake_scripts.blender.data.arrays import (
     write_uvs,
 )
 from directional_ao.bake_scripts.blender.models.opening import open_model
+from directional_ao.bake_scripts.cli.demo import build_rotunda
 
-
-def add(name, mesh):
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from support.plain_scenes import add, make_plain
 
 
 def plain(model, name, uv=""):
-    """A real model in world space with no materials; the named object has one layer, "UVMap", to bake on."""
-    open_model(Path(model))
-    settings = BakeSettings(uv=uv, texture_set="object", space="object")
-    with plan_bake([bpy.data.objects[name]], settings) as plan:
-        (map_plan,) = plan.occluder_groups[0].maps
-        part = map_plan.receivers[0].part
-        meshes = [(name, map_plan.receivers[0].mesh.copy(), part.matrix)]
-        for occluder in plan.occluder_groups[0].occluders.members:
-            others = [
-                m for m in occluder.matrices if occluder.name != name or not np.allclose(m, part.matrix)
-            ]
-            meshes += [("Occluder", occluder.mesh.copy(), matrix) for matrix in others]
-    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.materials, *bpy.data.images])
-    for each, mesh, matrix in meshes:
-        mesh.materials.clear()
-        add(each, mesh).matrix_world = matrix.T.tolist()
-    target, uvs = meshes[0][1], np.zeros((len(meshes[0][1].loops), 2))
-    uvs[part.corners] = part.uvs
-    while target.uv_layers:
-        target.uv_layers.remove(target.uv_layers[0])
-    write_uvs(target, "UVMap", uvs)
-    bpy.ops.object.select_all(action="SELECT")
-    bpy.ops.object.transform_apply()
-    assert choose_objects([name])
+    """A real model, or with no file name the demo's."""
+    if Path(model).suffix:
+        open_model(Path(model))
+    else:
+        build_rotunda()
+    make_plain(name, uv)
 
 
 def ring_mesh(triangles, bumps=0.0, uv_box=(0, 0, 1, 1)):

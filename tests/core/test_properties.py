@@ -3,19 +3,13 @@
 import numpy as np
 import pytest
 from directional_ao.bake_scripts.core.geometry.least_squares import solve
-from directional_ao.bake_scripts.core.geometry.part import Part
 from directional_ao.bake_scripts.core.geometry.topology import components
 from directional_ao.bake_scripts.core.images.padding import pad
 from directional_ao.bake_scripts.core.maps.encoding import FROM_BLENDER_AXES, Encoding
-from directional_ao.bake_scripts.core.maps.occlusion_map import OcclusionMap
 from directional_ao.bake_scripts.core.maps.record import MapRecord
-from directional_ao.bake_scripts.core.sampling.estimator import reconstruct
-from directional_ao.bake_scripts.core.sampling.quality import QUALITIES
-from directional_ao.bake_scripts.core.sampling.thin_occluders import ThinShadows
 from directional_ao.bake_scripts.core.uv.raster import coverage, spans
 from directional_ao.bake_scripts.core.uv.shelves import shelve
-from directional_ao.bake_scripts.core.uv.texel_map import TexelMap
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -25,14 +19,6 @@ encodings = st.builds(
     st.sampled_from([*FROM_BLENDER_AXES]),
     st.booleans(),
 )
-
-
-def flat_part(uvs):
-    """Triangles that lie in the floor just where they lie in the map."""
-    positions = np.float32(np.c_[uvs.reshape(-1, 2), np.zeros(uvs.size // 2)])
-    indices = np.arange(len(positions)).reshape(-1, 3)
-    normals = np.tile(np.float32([0, 0, 1]), (len(uvs), 3, 1))
-    return Part("Floor", np.eye(4), positions, indices, indices, normals, np.float32(uvs))
 
 
 @given(randoms, st.integers(1, 40), st.integers(1, 40), st.booleans())
@@ -90,22 +76,3 @@ def test_shelved_charts_never_overlap(random, count):
     assert coverage(spans(moved, *shelves[1:]), *shelves[1:]).max() <= 1
     assert (moved > 0).all()
     assert (moved < shelves[1:]).all()
-
-
-@settings(max_examples=8)
-@given(randoms, st.sampled_from([(33, 70), (700, 500), (1024, 1024)]))
-def test_a_slope_with_a_contact_edge_is_rebuilt_on_any_triangle(random, size):
-    uvs, slope, cut = random.random((1, 3, 2)), random.uniform(-0.15, 0.15, 2), random.normal(size=2)
-
-    def truth(points):
-        return (0.6 + points @ slope) * ((points - uvs.mean(axis=1)) @ cut > 0)
-
-    def trace(probes, rays, progress):
-        return np.float32(np.c_[np.zeros((len(probes.positions), 3)), truth(probes.positions[:, :2])])
-
-    surface = TexelMap([flat_part(uvs)], *size)
-    normals = surface.normals()
-    field = reconstruct(surface.blocks, normals, surface.probes, trace, QUALITIES["standard"], ThinShadows)
-    ao = OcclusionMap(surface, field, normals, None, Encoding()).image(np.float32)[..., 3]
-    y, x = np.nonzero(coverage(spans(surface.uvs, *size), *size))
-    assert np.abs(ao[y, x] - truth((np.c_[x, y] + 0.5) / size)).max() < 0.025

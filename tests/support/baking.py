@@ -14,6 +14,7 @@ from directional_ao.bake_scripts.bake.tracer.skies import RayLimit
 from directional_ao.bake_scripts.bake.tracer.tracer import Tracer
 from directional_ao.bake_scripts.blender.data.image_files import read_image
 from directional_ao.bake_scripts.core.geometry.probes import Probes
+from directional_ao.bake_scripts.core.sampling.occlusion import Budget
 
 PLAIN = {"size": 16, "format": "exr", "axes": "blender", "distance": "none"}
 
@@ -48,8 +49,9 @@ def trace_points(positions, normals, face_normals=None, rays=4096, ray_limit=Ray
     with plan_bake([target], settings) as plan, Tracer(CPU) as tracer:
         bounds = np.array([positions.min(axis=0) - 0.5, positions.max(axis=0) + 0.5])
         probes = Probes(positions, face_normals.astype(float), normals, np.ones(len(positions)), bounds)
-        occlusion = tracer.trace(plan.occluder_groups[0].occluders, ray_limit, probes, rays)
-    return occlusion[:, 3], occlusion[:, :3] + 2 / 3 * occlusion[:, 3:] * normals
+        budget = Budget(rays, lambda _: rays)
+        found = tracer.trace(plan.occluder_groups[0].occluders, ray_limit, probes, budget)
+    return found.ao, found.sky.residuals.T + 2 / 3 * found.ao[:, None] * normals
 
 
 def bilinear(pixels, uvs):

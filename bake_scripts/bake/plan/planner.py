@@ -15,8 +15,10 @@ from ...blender.scene.snapshot import Snapshot, take_snapshots
 from ...blender.scene.targets import Target, make_target
 from ...core.common.errors import DiraoError
 from ...core.common.safe_files import UniqueNames
+from ...core.common.vectors import Bools
 from ...core.common.wording import quoted
 from ...core.maps.encoding import Encoding
+from ...core.uv.fitness import percent
 from ...core.uv.udim import tiles_of, udim_numbers
 from ..report import BakedObject
 from ..settings import BakeSettings, MapSettings, ObjectSettings
@@ -88,6 +90,11 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
     copies = reasons_for_copies(sets) if settings.target == "texture" else _copies_for_attributes(targets)
     copies |= {target: why_unwritable(target) for target in targets if is_linked(target.obj)}
     warnings = [f'"{obj.name}" has no faces, so it is left out.' for obj in empty if obj.type == "MESH"]
+    warnings += [
+        f'"{each.name}": {percent(each.strays)} of UV layer "{each.layer}" lies outside 0-1 and is not baked.'
+        for each in sets
+        if each.strays
+    ]
     return Survey(snapshots, targets, sets, copies, warnings, pairs)
 
 
@@ -146,7 +153,7 @@ def _plan_maps(
     by_tile: dict[int | None, list[Receiver]] = {}
     for member in texture_set.members:
         receiver = _receiver(member, layer, encoding, found, layers, settings)
-        for tile, piece in _split_tiles(receiver, texture_set.udim).items():
+        for tile, piece in _split_tiles(receiver, texture_set).items():
             by_tile.setdefault(tile, []).append(piece)
     return [
         MapPlan(name, by_tile[tile], MapSettings.part_of(settings), encoding, layer, tile)
@@ -180,21 +187,25 @@ def _receiver(
     return Receiver(part, mesh, baked, ObjectSettings.part_of(settings), highs=highs, cage=cage)
 
 
-def _split_tiles(receiver: Receiver, udim: bool) -> dict[int | None, Receiver]:
+def _split_tiles(receiver: Receiver, texture_set: TextureSet) -> dict[int | None, Receiver]:
     """The receiver's triangles in each tile, shifted to 0-1. Without UDIM the map repeats."""
     part = receiver.part
     if part.uvs is None:
         return {None: receiver}
     tiles = tiles_of(part.uvs)
     part = replace(part, uvs=part.uvs - tiles[:, None])
-    if not udim:
-        return {None: replace(receiver, part=part)}
-    numbers = udim_numbers(tiles)
-    columns = {name: getattr(part, name) for name in ("vertices", "corners", "normals", "uvs", "tangents")}
-    return {
-        number: replace(
-            receiver,
-            part=replace(part, **{k: v[numbers == number] for k, v in columns.items() if v is not None}),
-        )
-        for number in np.unique(numbers).tolist()
-    }
+
+    def piece(chosen: Bools) -> Receiver:
+        columns = {
+            name: getattr(part, name) for name in ("vertices", "corners", "normals", "uvs", "tangents")
+        }
+        kept = {name: column[chosen] for name, column in columns.items() if column is not None}
+        return replace(receiver, part=replace(part, **kept))
+
+    if texture_set.udim:
+        numbers = udim_numbers(tiles)
+        return {number: piece(numbers == number) for number in np.unique(numbers).tolist()}
+    if texture_set.home:  # wrapped around, a stray would be averaged into the faces that belong there
+        at_home = (tiles == texture_set.home).all(axis=1)
+        return {None: piece(at_home)} if at_home.any() else {}
+    return {None: replace(receiver, part=part)}

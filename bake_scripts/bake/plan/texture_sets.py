@@ -37,6 +37,10 @@ class TextureSet:
     udim: bool = False
     fault: str = ""
     """Why it needs a new layer."""
+    strays: float = 0.0
+    """The share of its surface that lies outside the map."""
+    home: tuple[float, ...] | None = None
+    """The one tile that is baked, if it has strays in others."""
 
 
 def find_texture_sets(targets: list[Target], settings: BakeSettings) -> list[TextureSet]:
@@ -129,12 +133,12 @@ def _forced_layer(name: str, members: list[Member], layer: str) -> TextureSet:
             way_out = suggestion(layer, known) or " Leave out --uv and a layer is found or made."
             raise DiraoError(f'"{member.target.obj.name}" has no UV layer "{layer}".{way_out}')
     verdict = judge_layer(members, layer, forced=True)
-    if verdict.outside:
+    if verdict.fault:
         raise DiraoError(
             f'"{name}": {percent(verdict.outside)} of UV layer "{layer}" lies outside 0-1. '
             "Leave out --uv and a new layer is made."
         )
-    return TextureSet(name, members, layer, verdict.udim)
+    return TextureSet(name, members, layer, verdict.udim, strays=verdict.outside, home=verdict.home)
 
 
 def judge_layer(members: list[Member], layer: str, forced: bool = False) -> Verdict:

@@ -29,7 +29,5 @@ def bake_texels(
     merged = occluders.merged
     with ThreadPoolExecutor(1) as beside:  # Cycles leaves cores idle while it sets up
         shadows = beside.submit(lambda: merged.thin.thin_shadows(texel_map, points.probes))
-        field = reconstruct(
-            texel_map.blocks, normals, points.probes, trace, quality, shadows.result, progress
-        )
+        field = reconstruct(texel_map, normals, points.probes, trace, quality, shadows.result, progress)
     return OcclusionMap(texel_map, field, normals, offsets, plan.encoding), points.warnings

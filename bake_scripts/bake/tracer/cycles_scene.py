@@ -24,6 +24,7 @@ class CyclesScene:
             "device": device.kind,
             "max_bounces": 0,
             "transparent_max_bounces": 256,
+            "min_transparent_bounces": 256,  # a ray that Russian roulette ends could not be counted
             "use_adaptive_sampling": False,
             "use_denoising": False,
             "use_light_tree": False,

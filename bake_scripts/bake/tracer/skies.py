@@ -1,4 +1,4 @@
-"""The direction-coloured skies, and what a ray sees when it hits an occluder instead."""
+"""The direction-colored sky, what a ray sees when it hits an occluder instead, and reading the result."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,12 @@ import numpy as np
 
 from ...blender.data.node_trees import Value, add_node, calculate, calculate_vector, empty_tree
 from ...blender.data.scratch import Scratch
-from ...core.common.vectors import Bools, Floats, dot, length
+from ...core.common.vectors import Floats, dot, dot_planes
 from ...core.geometry.probes import Probes
-from ...core.sampling.occlusion import OPEN_MOMENT
+from ...core.sampling.occlusion import OPEN_MOMENT, SkyReading
 
-POSITIVE, NEGATIVE = 1, -1
+ROUNDING = 2e-4
+"""What is lost from a color that also holds a count."""
 
 
 class RayLimit(NamedTuple):
@@ -21,45 +22,98 @@ class RayLimit(NamedTuple):
     falloff: str = "none"
 
 
-class Skies:
-    """A world whose colour is (1 + d) / 2 or (1 - d) / 2 in direction d, and a shader for occluders.
+Color = tuple[float, ...]
 
-    Within reach an occluder is black under the positive sky and red under the negative, which counts the
-    blocked rays. Out of reach it emits the sky: letting the ray through would find the next layer instead.
+
+class Palette(NamedTuple):
+    """The color that each thing adds to a ray, so that one bake can measure several."""
+
+    sky: float = 0
+    """Times (1 + d) / 2, the positive sky, for the light that arrives from direction d."""
+    light: Color = (0, 0, 0)
+    """Times the same light, whatever its direction."""
+    filtered: Color = (0, 0, 0)
+    """Times the part of it that came through a surface, or from an occluder that fades with distance."""
+    backface: Color = (0, 0, 0)
+    """Times the share of a ray that the back of a face stops."""
+    ray: Color = (0, 0, 0)
+    """For every ray. Cycles drops those that point below the face, so they have to be counted."""
+    counts: tuple[str, ...] = ("ray",)
+    """The things that come in whole rays. Each adds 2 to its pixel, and so stays apart from the rest."""
+
+    def for_samples(self, samples: int) -> "Palette":
+        scaled = {name: tuple(2 * samples * each for each in getattr(self, name)) for name in self.counts}
+        return self._replace(**scaled)  # type: ignore[arg-type]
+
+    def unpack(self, colors: Floats, samples: int) -> Floats:
+        """(6, n) from baked colors, (3, n): each channel less its count, then the counts as shares."""
+        counts = np.floor(colors / 2 + 0.25)
+        return np.concatenate([colors - 2 * counts, counts / samples])
+
+
+RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)
+SKY = Palette(sky=1, ray=GREEN)
+SKY_AND_COUNTS = Palette(sky=1, light=RED, ray=GREEN, backface=BLUE, counts=("light", "ray", "backface"))
+"""Both skies in one bake, since the negative is the light less the positive. Occluders must be solid."""
+AMOUNTS = Palette(light=RED, filtered=GREEN, backface=BLUE, ray=GREEN)
+
+
+class Skies:
+    """The world, and a shader for occluders.
+
+    Out of reach an occluder emits the sky: letting the ray through would find the next layer instead.
     """
 
     def __init__(self, scratch: Scratch, ignore_backfaces: bool) -> None:
         self.world = scratch.add(bpy.data.worlds.new("dirao"))
-        self.world.cycles.sampling_method = "NONE"  # only then do both skies get the very same rays
+        self.world.cycles.sampling_method = "NONE"  # only then does each sample trace exactly one ray
         self.occluder = scratch.add(bpy.data.node_groups.new("dirao occluder", "ShaderNodeTree"))
         """A node group from an opacity to a shader."""
         self.occluder.interface.new_socket("Opacity", in_out="INPUT", socket_type="NodeSocketFloat")
         self.occluder.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
         self._ignore_backfaces = ignore_backfaces
 
-    def show(self, sign: int, ray_limit: RayLimit) -> None:
-        """Switch to one sky. The distance is in the occluder scene's units."""
+    def show(self, palette: Palette, limit: RayLimit) -> None:
+        """The distance is in the occluder scene's units."""
         tree = empty_tree(self.world)
-        sky = _sky(tree, add_node(tree, "TexCoord").outputs["Generated"], sign)
+        sky = _sky(tree, add_node(tree, "TexCoord").outputs["Generated"], 1, palette, limit)
         add_node(tree, "OutputWorld", add_node(tree, "Background", sky, 1.0).outputs[0])
 
         tree = self.occluder
         tree.nodes.clear()
-        geometry = add_node(tree, "NewGeometry")
-        color = (BLOCKED_RED * (sign == NEGATIVE), 0.0, 0.0, 1.0)
-        if ray_limit.distance is not None:
-            sky = _sky(tree, geometry.outputs["Incoming"], -sign)
-            color = add_node(tree, "MixRGB", _visibility(tree, ray_limit), color, sky).outputs[0]
+        geometry = add_node(tree, "NewGeometry").outputs
+        color = calculate_vector(tree, "MULTIPLY_ADD", geometry["Backfacing"], palette.backface, palette.ray)
+        if limit.distance is not None:
+            visibility = _visibility(tree, limit)
+            sky = _sky(tree, geometry["Incoming"], -1, palette, limit, visibility)
+            color = add_node(tree, "MixRGB", visibility, color, sky).outputs[0]
         opacity = add_node(tree, "NodeGroupInput").outputs[0]
         if self._ignore_backfaces:
-            opacity = calculate(tree, "SUBTRACT", opacity, geometry.outputs["Backfacing"], clamp=True)
+            opacity = calculate(tree, "SUBTRACT", opacity, geometry["Backfacing"], clamp=True)
         clear, lit = add_node(tree, "BsdfTransparent"), add_node(tree, "Emission", color, 1.0)
         shader = add_node(tree, "MixShader", opacity, clear.outputs[0], lit.outputs[0])
         add_node(tree, "NodeGroupOutput", shader.outputs[0])
 
 
-def _sky(tree: bpy.types.NodeTree, direction: Value, sign: int) -> Value:
-    return calculate_vector(tree, "MULTIPLY_ADD", direction, (sign / 2,) * 3, (0.5,) * 3)
+def _sky(
+    tree: bpy.types.NodeTree,
+    direction: Value,
+    sign: int,
+    palette: Palette,
+    limit: RayLimit,
+    visibility: Value = 1.0,
+) -> Value:
+    base = np.add(palette.light, palette.ray) + palette.sky / 2
+    color = calculate_vector(tree, "MULTIPLY_ADD", direction, (sign * palette.sky / 2,) * 3, base.tolist())
+    if not any(palette.filtered):
+        return color
+    if limit.falloff == "none":
+        filtered = calculate(
+            tree, "GREATER_THAN", add_node(tree, "LightPath").outputs["Transparent Depth"], 0
+        )
+    else:
+        filtered = calculate(tree, "LESS_THAN", visibility, 1)
+    return calculate_vector(tree, "MULTIPLY_ADD", filtered, palette.filtered, color)
 
 
 def _visibility(tree: bpy.types.NodeTree, ray_limit: RayLimit) -> Value:
@@ -70,34 +124,27 @@ def _visibility(tree: bpy.types.NodeTree, ray_limit: RayLimit) -> Value:
     return add_node(tree, "MapRange", travelled, 0.0, ray_limit.distance, interpolation_type=curve).outputs[0]
 
 
-BLOCKED_RED = 1024.0
-"""What a blocked ray adds to the red of the negative sky: so much that even one ray shows."""
+def share_above_face(probes: Probes) -> Floats:
+    """(n,), of the cosine-weighted rays about each shading normal."""
+    return (1 + dot(probes.normals, probes.face_normals).clip(-1, 1)) / 2
 
 
-def partly_blocked(negative: Floats) -> Bools:
-    """Which probes need the positive sky too. The negative, (n, 3), shows the rest to be open or buried."""
-    return (negative[:, 0] > 1) & negative[:, 1:].any(axis=1)
+def read_sky(
+    positive: Floats, light: Floats, counted: Floats, backfaces: Floats, probes: Probes
+) -> SkyReading:
+    """From the positive sky, (3, n), and three shares of all rays. The negative sky is `light - positive`.
 
-
-def occlusion_from_skies(positive: Floats, negative: Floats, probes: Probes) -> Floats:
-    """Composite the two sky bakes, each (n, 3).
-
-    Cycles drops the rays that point below the face. Counting the blocked ones tells how many were left,
-    so a smooth-shaded convex surface comes out exactly open.
+    Dividing by the rays that Cycles did not drop makes a smooth-shaded convex surface exactly open.
     """
-    total = positive + negative
-    unblocked = total[:, 1:2]
-    counted = unblocked + (total[:, :1] - unblocked) / BLOCKED_RED
-    share = np.divide(1, counted, out=np.zeros_like(counted), where=counted > 1e-6)
-    ao = (unblocked * share).clip(0, 1)
-
-    cosine = dot(probes.normals, probes.face_normals)[:, None].clip(-1, 1)
-    tilt = np.arccos(cosine)
-    above_face = (1 + cosine) / 2
-    open_moment = OPEN_MOMENT / np.pi * ((np.pi - tilt) * probes.normals + np.sin(tilt) * probes.face_normals)
-    residual = (2 * positive - unblocked) * above_face * share - ao * open_moment
-
+    scale = np.divide(1, counted, out=np.zeros_like(counted), where=counted > 0)
+    ao, above = (light * scale).clip(0, 1), share_above_face(probes)
+    ao[ao > 1 - ROUNDING] = 1
+    tilt = np.arccos(2 * above - 1)
+    open_moment = (
+        OPEN_MOMENT / np.pi * ((np.pi - tilt) * probes.normals.T + np.sin(tilt) * probes.face_normals.T)
+    )
+    residuals = (2 * positive - light) * above * scale - ao * open_moment
     # No sky gives a longer residual than this. It removes the sampling noise where nothing is blocked.
     longest = 1.25 * np.minimum(ao, 1 - ao)
-    residual *= np.minimum(1, longest / np.maximum(length(residual)[:, None], 1e-12))
-    return np.c_[residual, ao].astype(np.float32)
+    residuals *= np.minimum(1, longest / np.sqrt(dot_planes(residuals, residuals) + 1e-24))
+    return SkyReading(residuals.astype(np.float32), ao, backfaces * scale > 0.5)

@@ -1,136 +1,103 @@
-"""Asking Cycles about probes: each is a tiny triangle, unseen by rays, that bakes into one texel."""
+"""Asking Cycles about probes: a few rays under the sky for the direction, then many cheap ones for the AO."""
 
 from contextlib import ExitStack
 
-import bpy
 import numpy as np
 
-from ...blender.data.arrays import new_mesh, write_uvs, write_vectors
-from ...blender.data.node_trees import add_node, attribute, empty_tree, set_surface
 from ...blender.data.scratch import Scratch
 from ...blender.occluders.occluder import OccluderSet
-from ...core.common.progress import Progress, silent
-from ...core.common.threads import in_chunks
-from ...core.common.vectors import Floats, Ints, dot, length, perpendiculars, transform_points
-from ...core.geometry.probes import NEIGHBOURHOOD, Probes
-from .cycles_scene import CANVAS_UVS, CyclesScene
+from ...core.common.progress import Progress, portion, silent
+from ...core.common.vectors import Bools, Floats, Ints
+from ...core.geometry.probes import Probes
+from ...core.sampling.occlusion import CONVERGENCE, Budget, Occlusion, SkyReading, noise_variance
 from .devices import Device
-from .occluder_scene import OccluderScene
-from .skies import NEGATIVE, POSITIVE, RayLimit, Skies, occlusion_from_skies, partly_blocked
+from .probe_baker import ProbeBaker
+from .skies import AMOUNTS, ROUNDING, SKY, SKY_AND_COUNTS, RayLimit, read_sky, share_above_face
 
-MAX_BATCH_PROBES = 1 << 18
-MAX_BATCH_RAYS = 1 << 23
-NORMALS = "dirao normal"
-
-TEXEL_TRIANGLE = np.array([(-0.5, -0.5), (1.4, -0.5), (-0.5, 1.4)])
-"""About a texel's centre. It holds nearly all of the texel, and the centre of no other."""
-
-# As shares of a probe's largest coordinate, which sets the rounding error there.
-LIFT = 8e-6
-SMALLEST_FOOTPRINT = 3e-5
-FACE_LIFT = 1e-6
-
-
-class _ProbeBaker:
-    """Cycles, set up for one set of occluders. What it makes in Blender belongs to `scratch`."""
-
-    def __init__(self, occluders: OccluderSet, device: Device, scratch: Scratch) -> None:
-        self._cycles = CyclesScene(scratch, device)
-        self._skies = Skies(scratch, occluders.ignore_backfaces)
-        self._cycles.scene.world = self._skies.world
-        self._occluders = OccluderScene(self._cycles, self._skies, occluders, scratch)
-
-        self._material = scratch.add(bpy.data.materials.new("dirao"))
-        tree = empty_tree(self._material)
-        white = add_node(tree, "BsdfDiffuse", (1, 1, 1, 1), 0.0, attribute(tree, NORMALS))
-        set_surface(self._material, white.outputs[0])
-        self._cycles.add_canvas(self._material)
-        self._idle_mesh = scratch.add(bpy.data.meshes.new("dirao"))
-        self._object = self._cycles.place(self._idle_mesh)
-        self._object.visible_diffuse = self._object.visible_shadow = False
-
-    def trace(self, probes: Probes, rays: int, limit: RayLimit, progress: Progress = silent) -> Floats:
-        """The occlusion at each probe, (n, 4): the residual and then A."""
-        self._occluders.focus(probes.bounds)
-        limit = limit._replace(distance=limit.distance and limit.distance * self._occluders.to_scene[0, 0])
-        count = len(probes.positions)
-        batches = -(-count // min(MAX_BATCH_PROBES, MAX_BATCH_RAYS // rays))
-        occlusion = np.empty((count, 4), np.float32)
-        for batch in range(batches):
-            chunk = slice(count * batch // batches, count * (batch + 1) // batches)
-            occlusion[chunk] = self._trace_batch(probes[chunk], rays, limit)
-            progress((batch + 1) / batches, "Tracing")
-        return occlusion
-
-    def _trace_batch(self, probes: Probes, rays: int, limit: RayLimit) -> Floats:
-        count = len(probes.positions)
-        x, y = _pixels(np.arange(count) if probes.slots is None else probes.slots)
-        width, height = int(x.max()) + 1, int(y.max()) + 1
-        corners = np.concatenate(in_chunks(lambda chunk: self._corners(probes[chunk]), count, item_size=8))
-
-        def bake(sign: int, chosen: Ints) -> Floats:
-            """A probe keeps its pixel under both skies, and so its rays."""
-            pixels = np.c_[x[chosen], y[chosen]]
-            with Scratch() as scratch:
-                mesh = scratch.add(new_mesh(corners[chosen].reshape(-1, 3), np.arange(3 * len(chosen))))
-                write_uvs(mesh, CANVAS_UVS, (pixels[:, None] + 0.5 + TEXEL_TRIANGLE) / (width, height))
-                write_vectors(mesh, NORMALS, "FACE", probes.normals[chosen])
-                mesh.materials.append(self._material)
-                self._skies.show(sign, limit)
-                self._object.data = mesh
-                try:
-                    return self._cycles.bake(self._object, width, height, rays)[y[chosen], x[chosen], :3]
-                finally:
-                    self._object.data = self._idle_mesh
-
-        negative = bake(NEGATIVE, np.arange(count))
-        occlusion = np.zeros((count, 4), np.float32)
-        occlusion[:, 3] = negative[:, 1:].any(axis=1)
-        if len(partly := np.flatnonzero(partly_blocked(negative))):
-            occlusion[partly] = occlusion_from_skies(bake(POSITIVE, partly), negative[partly], probes[partly])
-        return occlusion
-
-    def _corners(self, probes: Probes) -> Floats:
-        """(n, 3, 3), each probe's triangle: parallel to its face, and just clear of it and any duplicate."""
-        scale, up = self._occluders.to_scene[0, 0], probes.face_normals
-        centres = transform_points(probes.positions, self._occluders.to_scene)
-        magnitude = np.maximum(length(centres), self._occluders.size / 16)
-        centres += up * (LIFT * magnitude + FACE_LIFT * scale * probes.face_sizes)[:, None]
-
-        smallest = SMALLEST_FOOTPRINT * magnitude
-        sides = perpendiculars(up) * smallest[:, None, None]
-        if probes.footprints is not None:
-            footprints = probes.footprints * scale
-            area = dot(np.cross(footprints[:, 0], footprints[:, 1]), up)
-            footprints[:, 0] *= np.sign(area)[:, None]
-            wide = np.abs(area) > smallest * np.maximum(*length(footprints).T)
-            sides[wide] = footprints[wide]
-        return centres[:, None] + TEXEL_TRIANGLE @ sides
-
-
-def _pixels(slots: Ints) -> tuple[Ints, Ints]:
-    """Each slot's x and y in a roughly square image."""
-    tile, within = np.divmod(slots, NEIGHBOURHOOD**2)
-    tile -= tile[0]
-    row, column = np.divmod(tile, int(np.sqrt(tile[-1])) + 1)
-    return column * NEIGHBOURHOOD + within % NEIGHBOURHOOD, row * NEIGHBOURHOOD + within // NEIGHBOURHOOD
+RUN = 16
+"""Probes that follow each other, whose sky rays together are enough to show that something is absent."""
 
 
 class Tracer(ExitStack):
-    """(occluders, ray limit, probes) -> occlusion. Cycles is set up again only when the occluders change."""
+    """Cycles is set up again only when the occluders change."""
 
     def __init__(self, device: Device) -> None:
         super().__init__()
         self.device = device
         self.rays = 0
-        """Spent so far; one that is traced under both skies counts once."""
-        self._current: dict[OccluderSet, _ProbeBaker] = {}
+        """Spent so far."""
+        self._current: dict[OccluderSet, ProbeBaker] = {}
 
     def trace(
-        self, occluders: OccluderSet, limit: RayLimit, probes: Probes, rays: int, progress: Progress = silent
-    ) -> Floats:
+        self,
+        occluders: OccluderSet,
+        limit: RayLimit,
+        probes: Probes,
+        budget: Budget,
+        progress: Progress = silent,
+    ) -> Occlusion:
         if occluders not in self._current:
             self.close()
-            self._current = {occluders: _ProbeBaker(occluders, self.device, self.enter_context(Scratch()))}
-        self.rays += len(probes.positions) * rays
-        return self._current[occluders].trace(probes, rays, limit, progress)
+            self._current = {occluders: ProbeBaker(occluders, self.device, self.enter_context(Scratch()))}
+        baker, count = self._current[occluders], len(probes.positions)
+        baker.load(probes, limit)
+        fades = limit.distance is not None and limit.falloff != "none"
+
+        sky_rays = _powers_of_two(np.broadcast_to(budget.sky_rays, count))
+        whole = occluders.all_solid and not fades
+        sky, filtered = _read_skies(baker, probes, sky_rays, whole, portion(progress, 0, 0.4))
+
+        # The AO node knows neither cutouts nor falloff, so probes that met either stay under the sky.
+        wanted = np.broadcast_to(budget.ao_rays(sky), count)
+        needs_sky = _anywhere_in_run(sky.ao < 1 if fades else filtered > ROUNDING)
+        rays = np.where(needs_sky, _powers_of_two(wanted), _node_counts(wanted)) * (wanted > 0)
+        ao, faded = np.zeros((2, count), np.float32)
+        if len(chosen := np.flatnonzero(rays * ~needs_sky)):
+            clear = baker.with_ao_node(chosen, rays[chosen], portion(progress, 0.4, 0.7))
+            is_open = ~_anywhere_in_run(sky.ao < 1)[chosen]
+            ao[chosen] = _node_ao(clear, share_above_face(probes)[chosen], rays[chosen], is_open)
+        if len(chosen := np.flatnonzero(rays * needs_sky)):
+            light, through, _, _, counted, _ = baker.under_sky(
+                AMOUNTS, chosen, rays[chosen], portion(progress, 0.7, 1)
+            )
+            ao[chosen], faded[chosen] = np.array([light, through]) / np.maximum(counted, 1e-6)
+        self.rays += int(rays.sum() + sky_rays.sum())
+
+        sees_sky = (ao - faded * fades > ROUNDING) | (sky.ao - filtered * fades > ROUNDING)
+        own, more = (each.astype(np.float32) ** CONVERGENCE for each in (sky_rays, rays))
+        ao += (sky.ao - ao) * (own / (own + more))
+        return Occlusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky)
+
+
+def _read_skies(
+    baker: ProbeBaker, probes: Probes, rays: Ints, whole: bool, progress: Progress
+) -> tuple[SkyReading, Floats]:
+    """Also each probe's share of filtered rays, which is 0 if rays get out `whole` or not at all."""
+    every = np.arange(len(rays))
+    found = baker.under_sky(SKY_AND_COUNTS if whole else SKY, every, rays, portion(progress, 0, 0.5))
+    positive, (light, counted, backfaces) = found[:3], found[3:]
+    filtered = np.zeros_like(light)
+    if not whole:
+        light, filtered, backfaces = baker.under_sky(AMOUNTS, every, rays, portion(progress, 0.5, 1))[:3]
+    return read_sky(positive, light, counted, backfaces, probes), filtered / np.maximum(counted, 1e-6)
+
+
+def _node_ao(clear: Floats, above: Floats, rays: Ints, is_open: Bools) -> Floats:
+    """The node's rays below the face hit it, and their number varies. That must not speckle an open ball."""
+    noise = np.sqrt(noise_variance(above, rays)) * (above < 1 - 1e-6)
+    return np.where(is_open & (clear > above - 3 * noise), 1, clear / above)
+
+
+def _anywhere_in_run(flags: Bools) -> Bools:
+    runs = np.logical_or.reduceat(flags, np.arange(0, len(flags), RUN))
+    return runs.repeat(RUN)[: len(flags)]
+
+
+def _powers_of_two(rays: Floats) -> Ints:
+    return 1 << np.rint(np.log2(np.maximum(rays, 1))).astype(np.int64)
+
+
+def _node_counts(rays: Floats) -> Ints:
+    """The nearest of 8, 12, 16, 24, 32 and so on. Each count needs a material, and these stratify well."""
+    halves = np.rint(2 * np.log2(np.maximum(rays, 8))).astype(np.int64)
+    return (2 + halves % 2) << (halves // 2 - 1)

@@ -62,6 +62,12 @@ class OccluderSet:
             count += len(placed[0])
         return MergedOccluders(np.concatenate(positions), np.concatenate(triangles), separate)
 
+    @cached_property
+    def all_solid(self) -> bool:
+        """Whether every surface stops every ray."""
+        materials = {material for each in self.merged.separate for material in each.mesh.materials}
+        return not self.ignore_backfaces and all(map(self.is_opaque, materials))
+
     def is_opaque(self, material: bpy.types.Material | None) -> bool:
         return not (is_only_a_volume(material) or (self.cutouts and may_be_cut_out(material)))
 

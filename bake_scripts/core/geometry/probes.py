@@ -10,7 +10,6 @@ from ..common.vectors import Floats, Ints, dot, unit
 MAX_TILT_COSINE = 0.05
 REVERSED_COSINE = -0.5
 """Below zero, because smooth normals dip under their face at sharp edges without it being reversed."""
-NEIGHBOURHOOD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +28,6 @@ class Probes:
     """(2, 3), the box around the whole surface that they lie on, where a tracer must be precise."""
     footprints: Floats | None = None
     """(n, 2, 3), the sides of a patch about each point to spread its rays over, which anti-aliases."""
-    slots: Ints | None = None
-    """(n,), rising. Each run of NEIGHBOURHOOD² slots is a square of neighbouring probes, row by row.
-
-    A tracer should give the probes of a square complementary rays, so that their errors cancel when blended.
-    """
 
     def __getitem__(self, chosen: slice | Ints) -> "Probes":
         arrays = {name: each for name, each in vars(self).items() if each is not None and name != "bounds"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..common.vectors import Floats, Ints, dot_planes, length, unit_planes
 from ..images.formats import quantise
-from ..sampling.estimator import OcclusionField
+from ..sampling.field import OcclusionField
 from ..sampling.occlusion import moments
 from ..uv.texel_map import TexelMap
 from .encoding import Encoding
@@ -40,8 +41,8 @@ class OcclusionMap:
             moment, ao = self._evaluate(chunk)
             return frames.from_world(moment, chunk), ao
 
-        image, covered = paint(self.texel_map, shade, dtype)
-        stitch(image, covered, self.texel_map, self.encoding)
+        image, covered = paint(self._seen, shade, dtype)
+        stitch(image, covered, self._seen, self.encoding)
         return image
 
     def passes(self, dtype: DTypeLike) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -52,7 +53,7 @@ class OcclusionMap:
             return moment, np.sqrt(dot_planes(moment, moment)) / np.maximum(ao, 1e-6)
 
         # Kept as a share of A, so that the skies stay positive where stitching has changed A.
-        focus = paint(self.texel_map, shade, np.uint8)[0][..., 3:] / np.float32(255)
+        focus = paint(self._seen, shade, np.uint8)[0][..., 3:] / np.float32(255)
         image = self.image(np.float32)
         ao, direction = image[..., 3:], image[..., :3] * 2 - 1
         direction *= focus / np.maximum(length(direction)[..., None], 1e-6)
@@ -60,6 +61,15 @@ class OcclusionMap:
             colors = quantise(np.ones(image.shape, np.float32), dtype)
             colors[..., :3] = quantise(ao * (1 + sky) / 2, dtype)
             yield name, colors
+
+    @cached_property
+    def _seen(self) -> TexelMap:
+        """Less the buried charts, which become padding. A piece that is shut in on all sides stays black."""
+        piece, blocks = self.texel_map.charts.piece, self.texel_map.blocks
+        buried = np.isin(blocks.chart, self.field.hidden_charts)
+        buried &= np.isin(piece[blocks.chart], piece[blocks.chart[~buried]])
+        first = np.flatnonzero(buried) * blocks.size**2
+        return self.texel_map.without((first[:, None] + blocks.square(blocks.size)).ravel())
 
     def _evaluate(self, chunk: slice) -> tuple[Floats, Floats]:
         values, normals = self.field.evaluate(chunk), self.normals[:, chunk]

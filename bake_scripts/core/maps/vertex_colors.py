@@ -14,15 +14,17 @@ from ..geometry.least_squares import solve
 from ..geometry.probes import Probes
 from ..geometry.topology import hash_rows
 from ..geometry.triangles import Triangles
-from ..sampling.occlusion import OPEN_MOMENT, Trace, is_contact, moments
+from ..sampling.occlusion import OPEN_MOMENT, Budget, Trace, moments
 from ..sampling.quality import Quality
 from .encoding import Encoding
 
 PROBES = 40_000
 """Spread by area. A triangle gets at least three, or one in its middle if its share is under TINY."""
 TINY = 0.5 / PROBES
-BURIED_WEIGHT = 0.02
-"""A point that sees no sky, beside others that do, is rarely seen itself, so it counts for little."""
+FULL_PROBES, LEAST_SHARE = 3 * PROBES, 1 / 4
+"""With more probes, each gets fewer rays: a vertex blends several, and its noise is too fine to see."""
+BURIED_WEIGHT = 0.002
+"""A point inside another solid is never seen, so it counts only where no other point does."""
 SMOOTHING, TINY_SMOOTHING = 0.05, 0.4
 """One probe tells nothing of a triangle's slope, so fitting it closely would only sharpen noise."""
 ROUNDS = 30
@@ -45,7 +47,10 @@ def vertex_colors(
     alone = counts[triangle] == 1
     weights[alone] = 1 / 3
     probes = probes_at(triangle, weights)
-    occlusion = trace(probes, quality.rays, progress).T
+    share = max(min(FULL_PROBES / len(triangle), 1), LEAST_SHARE)
+    budget = Budget(quality.sky_rays * share, lambda _: quality.rays * share)
+    found = trace(probes, budget, progress)
+    occlusion = np.vstack([found.sky.residuals, found.ao])
     # The residual is relative to the normal that was traced with, which may be a high-poly mesh's.
     occlusion[:3] += (
         OPEN_MOMENT * occlusion[3] * (probes.normals - triangles.probes(triangle, weights).normals).T
@@ -60,8 +65,7 @@ def vertex_colors(
     def gathered(at_probes: Floats | float) -> Floats:
         return np.bincount(vertex.ravel(), (blend * importance * at_probes).ravel())
 
-    lightest = (gathered(occlusion[3]) / gathered(1))[vertex].max(axis=0)
-    importance *= np.where(is_contact(occlusion[3], lightest / 2, quality.rays), BURIED_WEIGHT, 1)
+    importance *= np.where(found.sky.behind_faces & ~found.sees_sky, BURIED_WEIGHT, 1)
     mass = gathered(1)
     values = np.array([gathered(channel) for channel in occlusion]) / mass
     missing = occlusion - (values[:, vertex] * blend).sum(axis=1)

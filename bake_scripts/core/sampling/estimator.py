@@ -1,68 +1,47 @@
-"""Occlusion at every sample from probes at few: a lattice that is refined where neighbours disagree."""
+"""Occlusion at every sample from probes at few. docs/estimator.md explains it on a page.
+
+Each round traces some corners of a lattice, fits the noise away, and halves the cells whose error would show.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
 from ..common.progress import Progress, portion, silent
-from ..common.vectors import Bools, Floats, Ints, dot
-from ..geometry.probes import ProbesAt
-from ..uv.blocks import EMPTY, Blocks
+from ..common.vectors import Bools, Floats, Ints
+from ..geometry.probes import Probes, ProbesAt
+from ..uv.texel_map import TexelMap
 from . import lattice
-from .denoising import beside_light, denoise, noise_variance
-from .midpoints import agree, find_ends
-from .occlusion import BURIED_AO, Trace, is_contact
+from .burial import fill_buried, find_buried, find_rim
+from .field import Level, OcclusionField
+from .local_fit import LocalFit
+from .occlusion import Budget, SkyReading, Trace, noise_variance
+from .probe_graph import link_seams
 from .quality import Quality
+from .refinement import Estimates, Grid, Outcome, inherit
 from .thin_occluders import ThinShadows
+from .visible_error import DARKEST_SEEN, edge_errors, normal_errors, ray_share
 
-TOLERANCE_SCALES = (1.0, 1.87, 3.48)
-"""On the tolerance, in each round and from then on: an error in a smaller cell covers fewer texels."""
-NOISE_MARGIN = 1.5
-"""In standard deviations of a probe before denoising."""
-LIT = 0.05
-"""Under this AO, detail is too dark to be worth looking for."""
-GUESS_TOLERANCE_SCALE = 3
-"""The ends of a guessed midpoint are not denoised yet, so they may differ more."""
+GROWTH = 2.0
+"""A cell of half the size may err this many times as much, and its probes get that many times fewer rays."""
+USUAL_PROBES, MOST_EXTRA = 55_000, 8
+"""A first round with fewer probes has time for more rays at each, and the other way round."""
+FEWEST_RAYS, FEWEST_SKY_RAYS = 16, 8
+LONE_SKY_RAYS = 2.5
+"""Times as many on a sliver or a tight curve, where neighbours cannot help with the direction."""
+RESIDUAL_NOISE = 0.7
+"""The residual's variance, as a share of A's from the same rays."""
+FIRST_PASSES, LATER_PASSES = (4, 4), (1, 0)
+"""Of the fit, for the residual and for A. Later rounds lie where A changes fast, which a fit would blur."""
+ALIASED_STEP = 0.25
 ROUND_SHARE = 0.4
 """About what share of the remaining work is left after each round; for progress only."""
 
 
-@dataclass(frozen=True, eq=False)
-class Level:
-    side: int
-    cells: Ints
-    """In the order of their blocks."""
-    values: Floats
-    """(4 channels, cells, 4 corners)"""
-
-
-@dataclass(frozen=True, eq=False)
-class OcclusionField:
-    """Occlusion over all of a map's samples, held as the cells that needed no more splitting."""
-
-    blocks: Blocks
-    levels: list[Level]
-
-    def evaluate(self, chunk: slice) -> Floats:
-        """The residual and A at the samples of some blocks, (4, blocks, size * size)."""
-        area = self.blocks.size**2
-        values = np.zeros((4, chunk.stop - chunk.start, area), np.float32)
-        for level in self.levels:
-            within = slice(*np.searchsorted(level.cells, [chunk.start * area, chunk.stop * area]))
-            cells = level.cells[within] - chunk.start * area
-            blended = level.values[:, within] @ lattice.bilinear(level.side)
-            if level.side == self.blocks.size:
-                values[:, cells // area] = blended
-            else:
-                samples = cells[:, None] + self.blocks.square(level.side)
-                for plane, channel in zip(values.reshape(4, -1), blended, strict=True):
-                    plane[samples] = channel
-        return values
-
-
 def reconstruct(
-    blocks: Blocks,
+    texel_map: TexelMap,
     normals: Floats,
     probes_at: ProbesAt,
     trace: Trace,
@@ -71,65 +50,146 @@ def reconstruct(
     progress: Progress = silent,
 ) -> OcclusionField:
     """`normals` is (3, blocks, size * size). Thin shadows are asked for only after the first rays."""
-    # Row 0 of `known` stands for no probe, and the spare last entry of `row_of` serves EMPTY.
-    row_of, known = np.zeros(blocks.patches.size + 1, np.int32), np.zeros((1, 4), np.float32)
-    samples: Ints = np.zeros(1, np.int64)
-    cells: Ints = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2
-    side = blocks.size
-    levels: list[Level] = []
+    normals, levels = normals.reshape(3, -1), []
+    grid = Grid.coarsest(texel_map.blocks)
+    grid.graph = link_seams(grid.graph, texel_map, grid.cells, grid.corners, grid.samples)
+    known = Estimates.blank(len(grid.samples))
+    wanted = free = np.ones(len(grid.samples), bool)
+    more = min((USUAL_PROBES / len(grid.samples)) ** 0.6, MOST_EXTRA)
+    quality = replace(quality, rays=quality.rays * more, sky_rays=quality.sky_rays * max(more / 2, 1))
+    for depth in count():
+        step = portion(progress, 1 - ROUND_SHARE**depth, 1 - ROUND_SHARE ** (depth + 1))
+        tolerance = quality.tolerance * GROWTH**depth
+        this = _Round(grid, known, depth, quality, normals)
+        this.measure(wanted, probes_at, trace, step)
+        if grid.side == 1:
+            this.anti_alias(probes_at, trace)
+        measured, fitted, curvature = this.fit(free)
+        if not depth:
+            hidden_charts = np.setdiff1d(grid.chart, grid.chart[~this.buried | known.sees_sky])
 
-    def under_thin_occluders(chosen: Ints, height: float) -> Bools:
-        if height <= 1:  # probes this close miss no shadow
-            return np.zeros(len(chosen), bool)
-        thin_shadows = find_thin_shadows()
-        return lattice.holds(blocks, chosen, side, thin_shadows.samples[thin_shadows.heights < height])
+        values = fitted.values.take(grid.corners, axis=1)
+        split = forced = np.zeros(len(grid.cells), bool)
+        if grid.side > 1:
+            errors = edge_errors(grid.corners, fitted.values[3], curvature, this.buried)
+            split, forced = this.cells_to_split(errors, values[3], tolerance, find_thin_shadows())
+            values = lattice.at_true_corners(grid.blocks, grid.cells, grid.side, grid.corner_samples, values)
+        levels.append(Level(grid.side, grid.cells[~split], np.ascontiguousarray(values[:, ~split])))
+        if not split.any():
+            break
 
-    while len(cells):
-        rays = quality.rays if side > 1 or not levels else quality.texel_rays
-        corners = lattice.corner_samples(blocks, cells, side)
-        new, slots = lattice.assign_slots(blocks, cells, side, corners, wanted=row_of[corners] == 0)
-        row_of[new], samples = np.arange(len(known), len(known) + len(new)), np.r_[samples, new]
-        rows = row_of[corners]
-        around = lattice.neighbours(rows, len(samples))
-
-        ends: Ints = np.zeros((2, len(samples)), np.int32)
-        if levels:
-            ends = find_ends(blocks, normals, samples, known, around, quality, guess=side > 1)
-            ends[:, rows[under_thin_occluders(cells, side)]] = 0
-        traced, between = ends[0, len(known) :] == 0, np.flatnonzero(ends[0])
-        step = portion(progress, 1 - ROUND_SHARE ** len(levels), 1 - ROUND_SHARE ** (len(levels) + 1))
-        known = np.r_[known, np.zeros((len(new), 4), np.float32)]
-        known[row_of[new[traced]]] = trace(replace(probes_at(new[traced]), slots=slots[traced]), rays, step)
-        known[between] = known[ends[:, between]].mean(axis=0)
-        wrong = between[~agree(known[ends[:, between]], quality, GUESS_TOLERANCE_SCALE)]
-        row_of[samples[wrong]] = 0  # so that the next round traces them
-        denoise(known, len(new), around, rays, widely=not levels)
-
-        values: Floats = known.take(rows, axis=0)
-        split = np.zeros(len(cells), bool)
-        if side > 1:
-            scale = TOLERANCE_SCALES[min(len(levels), len(TOLERANCE_SCALES) - 1)]
-            split = _disagree(values, quality, rays, scale) | _leak(known[:, 3], rows, around)
-            split |= np.isin(rows, wrong).any(axis=1)
-            smooth = np.flatnonzero(~split & (values[..., 3].max(axis=1) > LIT))
-            uneven = lattice.unevenness(blocks, cells[smooth], side, corners[smooth], normals)
-            rough = uneven > (quality.unevenness * scale) ** 2
-            split[smooth] = rough | under_thin_occluders(cells[smooth], side / 2)
-            values = lattice.at_true_corners(blocks, cells[~split], side, corners[~split], values[~split])
-        levels.append(Level(side, cells[~split], np.ascontiguousarray(values.transpose(2, 0, 1))))
-        cells, side = lattice.children(blocks, cells[split], side), side // 2
-    return OcclusionField(blocks, levels)
+        # Where all of a probe's cells split, the fit was too wide for it, so it starts again as measured.
+        refit = free & ~this.buried
+        refit[grid.corners[~split]] = False
+        coarse = Outcome(grid, fitted, this.buried, values, errors)
+        grid, parent = grid.finer(split)
+        known, expected, old_rows = inherit(coarse, grid, parent, normals)
+        wanted = (old_rows < 0) & ((expected > tolerance) | forced[parent])
+        again = (old_rows >= 0) & refit[old_rows]
+        known.values[:, again] = measured.values[:, old_rows[again]]
+        known.variances[:, again] = measured.variances[:, old_rows[again]]
+        free = wanted | again
+    return OcclusionField(texel_map.blocks, levels, hidden_charts)
 
 
-def _disagree(values: Floats, quality: Quality, rays: int, scale: float) -> Bools:
-    """Which cells' corners, (cells, 4, 4), differ by more than noise and the quality allow."""
-    a, b, c, d = values.transpose(1, 0, 2)
-    high, low = np.maximum(np.maximum(a, b), np.maximum(c, d)), np.minimum(np.minimum(a, b), np.minimum(c, d))
-    noise = noise_variance((high[:, 3] + low[:, 3]) / 2, rays)
-    allowed = (quality.tolerance * scale) ** 2 + NOISE_MARGIN**2 * noise
-    return (dot(high - low, high - low) > allowed) | is_contact(low[:, 3], high[:, 3] / np.sqrt(scale), rays)
+@dataclass(eq=False)
+class _Round:
+    grid: Grid
+    known: Estimates
+    depth: int
+    quality: Quality
+    normals: Floats
 
+    def __post_init__(self) -> None:
+        self._inherited = self.known.values.copy()
+        self._sky_ao = self.known.values[3].copy()
+        self._rays = np.zeros_like(self.known.variances)
+        """Behind each variance; 0 where this round traced nothing."""
+        self.buried = ~self.known.sees_sky
 
-def _leak(ao: Floats, rows: Ints, around: Ints) -> Bools:
-    """Which cells would spread a half-covered probe's light under its occluder."""
-    return beside_light(ao, around).take(rows).any(axis=1) & (ao.take(rows) < BURIED_AO).any(axis=1)
+    def measure(self, wanted: Bools, probes_at: ProbesAt, trace: Trace, progress: Progress) -> None:
+        """Trace at points: a patch that a solid half covers would come out half dark."""
+        known, graph = self.known, self.grid.graph
+        if len(rows := self.grid.in_z_order(wanted)):
+            self._trace(rows, replace(probes_at(self.grid.samples[rows]), footprints=None), trace, progress)
+        self.buried = find_buried(graph, known.values[3], known.sees_sky, known.behind_faces)
+        if self.grid.side == 1:
+            self.buried |= find_rim(graph, known.values[3], known.behind_faces, self.buried)
+
+    def anti_alias(self, probes_at: ProbesAt, trace: Trace) -> None:
+        """Trace the texels at a visible step again, over their area."""
+        ao, around = self.known.values[3], self.grid.graph.around
+        steps = np.abs(ao.take(around) - ao).max(axis=0)
+        wanted = (steps > ALIASED_STEP) & ~self.buried & ~self.buried.take(around).any(axis=0)
+        if len(rows := self.grid.in_z_order(wanted)):
+            self._trace(rows, probes_at(self.grid.samples[rows]), trace, silent)
+
+    def fit(self, free: Bools) -> tuple[Estimates, Estimates, Floats]:
+        """The estimates as measured and as fitted, and the curvature of A."""
+        visible, (residuals, ao) = self.grid.graph.among(~self.buried), np.split(self.known.values, [3])
+        local_fit, passes = LocalFit(visible), LATER_PASSES if self.depth else FIRST_PASSES
+        # A probe's own A would give too little variance just where its noise made it darker or more open.
+        noise = noise_variance(visible.mean(ao[0]), self._rays.clip(1)) * np.float32([[RESIDUAL_NOISE], [1]])
+        variances = np.where(self._rays > 0, noise, self.known.variances)
+        clean_ao, ao_variance = local_fit.denoise(ao, variances[1], free, passes[1])
+
+        # The residual grows with A (1 - A), so the better A also takes some of the noise out of it.
+        clean, rough = (each * (1 - each) for each in (clean_ao[0], self._sky_ao))
+        correction = (clean - rough) * (self._rays[0] > 0) / (visible.mean(rough).clip(0) + 0.01)
+        residuals = residuals + visible.mean(residuals) * correction
+        clean_residuals, residual_variance = local_fit.denoise(residuals, variances[0], free, passes[0])
+
+        # Shade under a roof is no source: its few lucky probes would light all the rest.
+        beside = self.grid.graph.among(self.buried | ~self.known.behind_faces)
+        values, unreached = fill_buried(beside, np.vstack([clean_residuals, clean_ao]), self.buried)
+        values[:, unreached] = (self._inherited if self.depth else self.known.values)[:, unreached]
+        return (
+            replace(self.known, values=np.vstack([residuals, ao]), variances=variances),
+            replace(self.known, values=values, variances=np.vstack([residual_variance, ao_variance])),
+            local_fit.curvature(values[3:], ao_variance),
+        )
+
+    def cells_to_split(
+        self, errors: Floats, corner_ao: Floats, tolerance: float, thin: ThinShadows
+    ) -> tuple[Bools, Bools]:
+        """Also those among them that lie under something thin, whose shadow the corners may have missed."""
+        grid, ao = self.grid, corner_ao.mean(axis=1)
+        seen = ~self.buried[grid.corners].all(axis=1)
+        split = seen & (errors.max(axis=0) > tolerance)
+        lit = seen & (ao > DARKEST_SEEN / 3)
+        rest = np.flatnonzero(lit & ~split)
+        leans = lattice.unevenness(
+            grid.blocks, grid.cells[rest], grid.side, grid.corner_samples[rest], self.normals
+        )
+        split[rest] = normal_errors(leans, ao[rest]) > tolerance
+        close = thin.samples[thin.heights < grid.side / 2]
+        forced = lit & lattice.holds(grid.blocks, grid.cells, grid.side, close)
+        return split | forced, forced
+
+    def _trace(self, rows: Ints, probes: Probes, trace: Trace, progress: Progress) -> None:
+        known, quality, scale = self.known, self.quality, GROWTH**-self.depth
+
+        def ao_rays(sky: SkyReading) -> Floats:
+            pilot = known.values[3].copy()
+            pilot[rows] = sky.ao
+            nearby = self.grid.graph.mean(pilot)[rows]
+            rays = np.maximum(quality.rays * scale * ray_share(nearby) * (nearby < 1), FEWEST_RAYS)
+            return rays * (nearby > 0)
+
+        shares = ray_share(known.values[3, rows]) if self.depth else LONE_SKY_RAYS ** self._loneness()[rows]
+        budget = Budget(np.maximum(quality.sky_rays * scale**0.2 * shares, FEWEST_SKY_RAYS), ao_rays)
+        found = trace(probes, budget, progress)
+        known.values[:3, rows], known.values[3, rows] = found.sky.residuals, found.ao
+        known.sees_sky[rows], known.behind_faces[rows] = found.sees_sky, found.sky.behind_faces
+        self._sky_ao[rows], self._rays[0, rows], self._rays[1, rows] = (
+            found.sky.ao,
+            budget.sky_rays,
+            found.rays,
+        )
+
+    def _loneness(self) -> Floats:
+        """From 0 to 1: the share of a probe's neighbours that are missing, plus how far they turn away."""
+        graph, normals = self.grid.graph, self.normals.take(self.grid.samples, axis=1)
+        cosines = np.einsum("ckn,cn->kn", normals.take(graph.around, axis=1), normals)
+        turn = np.sqrt(np.maximum(2 - 2 * cosines.min(axis=0), 0))
+        return np.minimum(1 - graph.present.mean(axis=0) + 2 * turn, 1)

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..common.threads import in_chunks
 from ..common.vectors import Bools, Floats, Ints
-from ..geometry.probes import NEIGHBOURHOOD
 from ..uv.blocks import EMPTY, Blocks, place_keys
 
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+CORNER_RIDGE = 0.03
+"""Keeps a cell's slope flat across a sliver, where its corners cannot tell it."""
 
 
 def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
@@ -26,8 +27,11 @@ def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
     distances = (columns - side * CORNERS[:, :1]) ** 2 + (rows - side * CORNERS[:, 1:]) ** 2
     distances = distances.astype(np.int16)
 
-    covered = blocks.covered(cells[cell, None] + square)
-    nearest = np.where(covered, distances[corner], np.int16(4 * side * side)).argmin(axis=1)
+    def find_nearest(chunk: slice) -> Ints:
+        covered = blocks.covered(cells[cell[chunk], None] + square)
+        return np.where(covered, distances[corner[chunk]], np.int16(4 * side * side)).argmin(axis=1)
+
+    nearest = np.concatenate(in_chunks(find_nearest, len(cell), side * side))
 
     # Up to four cells meet at a corner, and all use the nearest of their offers.
     x, y = blocks.texels(cells[cell])
@@ -40,31 +44,12 @@ def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
     return corners
 
 
-def assign_slots(blocks: Blocks, cells: Ints, side: int, corners: Ints, wanted: Bools) -> tuple[Ints, Ints]:
-    """The samples at the `wanted` corners, once each, and their rising `Probes.slots`."""
-    cell, corner = np.nonzero(wanted[:, :1] if side == 1 else wanted)
-    samples, first = np.unique(corners[cell, corner], return_index=True)
-    cells, corner = cells[cell[first]], corner[first]
-    x, y = (texel // side + CORNERS[corner, axis] for axis, texel in enumerate(blocks.texels(cells)))
-    tiles = place_keys(blocks.chart[blocks.split(cells)[0]], x // NEIGHBOURHOOD, y // NEIGHBOURHOOD)
-    slots = (
-        np.unique(tiles, return_inverse=True)[1] * NEIGHBOURHOOD + y % NEIGHBOURHOOD
-    ) * NEIGHBOURHOOD + x % NEIGHBOURHOOD
-    order = np.argsort(slots)
-    return samples[order], slots[order]
+def z_order(charts: Ints, x: Ints, y: Ints) -> Ints:
+    """The order that keeps neighbouring places of a lattice together."""
+    return np.argsort(charts.astype(np.int64) << 32 | _SPREAD.take(y) << 1 | _SPREAD.take(x))
 
 
-def neighbours(rows: Ints, count: int) -> Ints:
-    """(9, count), the row at each place of a 3 by 3 square about each row; 0 where there is none.
-
-    `rows`, (cells, 4), numbers the probe at each corner.
-    """
-    around = np.zeros((9, count), np.int32)
-    for corner, place in enumerate(CORNERS):
-        for other, (dx, dy) in enumerate(CORNERS - place):
-            own, others = rows[:, corner], rows[:, other]
-            around[3 * dy + dx + 4, own] = np.where(others == own, 0, others)
-    return around
+_SPREAD = sum((np.arange(1 << 15) >> bit & 1) << 2 * bit for bit in range(15))
 
 
 def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
@@ -74,24 +59,32 @@ def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
 
 
 def at_true_corners(blocks: Blocks, cells: Ints, side: int, corners: Ints, values: Floats) -> Floats:
-    """Carry `values`, (cells, 4, k), from displaced corner samples to the corners, along their slope."""
-    places = np.stack(blocks.texels(corners), axis=-1) - np.stack(blocks.texels(cells), axis=-1)[:, None]
-    displaced = np.flatnonzero((places != CORNERS * side).reshape(-1, 8).any(axis=1))
-    places = (places[displaced] / side).astype(np.float32)
-    centred = places - places.mean(axis=1, keepdims=True)
-    spread = centred.transpose(0, 2, 1)
-    # The ridge keeps the slope flat across a sliver, where the samples cannot tell it.
-    slopes = np.linalg.inv(spread @ centred + 0.02 * np.eye(2, dtype=np.float32)) @ spread @ values[displaced]
+    """Carry `values`, (k, cells, 4), from displaced corner samples to the corners, along their slope."""
+    x, y = (a - b for a, b in zip(blocks.texels(corners.T), blocks.texels(cells), strict=True))
+    wanted_x, wanted_y = np.float32(CORNERS.T[..., None])
+    displaced = np.flatnonzero(((x != wanted_x * side) | (y != wanted_y * side)).any(axis=0))
+    x, y = (each[:, displaced].astype(np.float32) / side for each in (x, y))
+    dx, dy = x - x.mean(axis=0), y - y.mean(axis=0)
+    xx, yy, xy = (
+        (dx * dx).sum(axis=0) + CORNER_RIDGE,
+        (dy * dy).sum(axis=0) + CORNER_RIDGE,
+        (dx * dy).sum(axis=0),
+    )
+    own = np.ascontiguousarray(values[:, displaced].transpose(0, 2, 1))
+    with_x, with_y = (np.einsum("ckn,kn->cn", own, each) / (xx * yy - xy * xy) for each in (dx, dy))
+    own += (yy * with_x - xy * with_y)[:, None] * (wanted_x - x)
+    own += (xx * with_y - xy * with_x)[:, None] * (wanted_y - y)
     values = values.copy()
-    values[displaced] += (CORNERS - places) @ slopes
+    values[:, displaced] = own.transpose(0, 2, 1)
     return values
 
 
-def children(blocks: Blocks, cells: Ints, side: int) -> Ints:
-    """The quarters of cells that hold any covered sample, in order."""
+def children(blocks: Blocks, cells: Ints, side: int) -> tuple[Ints, Ints]:
+    """The quarters of cells that hold any covered sample, in order, and the index of each one's cell."""
     half = side // 2
     quarters = (cells[:, None] + half * (CORNERS[:, 1] * blocks.size + CORNERS[:, 0])).ravel()
-    return quarters[blocks.covered(quarters[:, None] + blocks.square(half)).any(axis=1)]
+    kept = np.flatnonzero(blocks.covered(quarters[:, None] + blocks.square(half)).any(axis=1))
+    return quarters[kept], kept // 4
 
 
 @cache

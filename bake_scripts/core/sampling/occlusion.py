@@ -1,27 +1,58 @@
-"""The form of a tracer's answers."""
+"""The form of a tracer's answers, and how far they can be trusted."""
 
 from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..common.progress import Progress
-from ..common.vectors import Bools, Floats
+from ..common.vectors import Bools, Floats, Ints
 from ..geometry.probes import Probes
 
 OPEN_MOMENT = 2 / 3
 """The length of the moment on an open surface."""
-BURIED_AO = 1e-4
-"""Under this, no ray found the sky."""
-Trace = Callable[[Probes, int, Progress], Floats]
-"""Given probes and the rays to spend on each, their occlusion, (n, 4): the residual and then A.
-
-The residual is m - (2/3) A n. It is zero on an open surface, and so far smoother than the moment m.
-"""
+CONVERGENCE = 1.4
+"""The variance of stratified rays falls with this power of their number; that of random ones with 1."""
 
 
-def is_contact(darker: Floats, lighter: Floats, rays: int) -> Bools:
-    """Whether two neighbours' AO marks the edge of a buried place, and not just bad luck in a dark one."""
-    return (darker < BURIED_AO) & (lighter > max(2.5 / rays, 0.03))
+class SkyReading(NamedTuple):
+    """What a few rays under the direction-colored skies found at each probe."""
+
+    residuals: Floats
+    """(3, n), m - (2/3) A n. It is zero on an open surface, and so far smoother than the moment m."""
+    ao: Floats
+    """(n,), from the very same rays, so its noise goes with the residual's."""
+    behind_faces: Bools
+    """(n,), whether most of them met the back of a face."""
+
+
+class Occlusion(NamedTuple):
+    sky: SkyReading
+    ao: Floats
+    """(n,), from all the rays."""
+    rays: Floats
+    """(n,), how many rays that is worth to `noise_variance`."""
+    sees_sky: Bools
+    """(n,), whether any ray got out. Under a falloff, A is above 0 even if none did."""
+
+
+class Budget(NamedTuple):
+    sky_rays: Floats | float
+    """For each probe, to find the direction. A tracer rounds both numbers."""
+    ao_rays: Callable[[SkyReading], Floats | float] = lambda _: 0
+    """How many more each probe gets for its AO, once the first have shown how dark it is."""
+
+
+class Trace(Protocol):
+    def __call__(self, probes: Probes, budget: Budget, progress: Progress) -> Occlusion:
+        """Probes that lie near each other should follow each other, so that their errors can cancel."""
+
+
+def noise_variance(ao: Floats, rays: Floats | Ints | float) -> Floats:
+    """The variance of A. Stratified rays err only along the outline of the open sky, hence the root."""
+    counts = np.asarray(rays, np.float32)
+    outline = np.sqrt(np.maximum(ao * (1 - ao), 0) + 0.1 / counts)
+    return outline * (0.5 * counts**-CONVERGENCE)
 
 
 def moments(residuals: Floats, ao: Floats, normals: Floats) -> Floats:

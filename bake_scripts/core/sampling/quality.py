@@ -5,20 +5,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Quality:
-    rays: int
-    """For each probe."""
-    texel_rays: int
-    """For each probe of the last round of refinement, which only places an edge between its neighbours."""
+    rays: float
+    """For the AO of a half-open probe of the first round."""
+    sky_rays: float
+    """For its direction."""
     tolerance: float
-    """How far a cell's corners may differ before it splits."""
-    unevenness: float
-    """How far the normals inside a cell may stray, as a sine, before it splits."""
+    """The error that a cell of the first round may be expected to have, in 8-bit sRGB levels."""
     relief_cells: int
     """Along the longer side of a height map's mesh."""
 
 
 QUALITIES = {
-    "draft": Quality(rays=8, texel_rays=4, tolerance=0.2, unevenness=0.5, relief_cells=512),
-    "standard": Quality(rays=32, texel_rays=16, tolerance=0.125, unevenness=0.13, relief_cells=1024),
-    "final": Quality(rays=512, texel_rays=128, tolerance=0.04, unevenness=0.05, relief_cells=2048),
+    "draft": Quality(rays=24, sky_rays=6, tolerance=12, relief_cells=512),
+    "standard": Quality(rays=144, sky_rays=14, tolerance=4.4, relief_cells=1024),
+    "high": Quality(rays=512, sky_rays=28, tolerance=2, relief_cells=2048),
+    "final": Quality(rays=2048, sky_rays=112, tolerance=1, relief_cells=2048),
 }

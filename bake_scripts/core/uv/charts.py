@@ -22,6 +22,8 @@ class Charts:
     """The corner that starts each edge with no neighbour in its chart."""
     seams: Ints
     """(2 sides, 2 ends, edges), the corners on edges that are smooth in space but cut in the layout."""
+    piece: Ints
+    """(charts,), equal for the charts of one connected piece of a mesh."""
 
 
 def find_charts(triangles: Triangles, uvs: Floats) -> Charts:
@@ -39,8 +41,10 @@ def find_charts(triangles: Triangles, uvs: Floats) -> Charts:
     inner = np.zeros(len(corner_uvs), bool)
     low, high = np.minimum(edges[:, 0], edges[:, 1]), np.maximum(edges[:, 0], edges[:, 1])
     inner[np.where(high - low == 1, low, high)[:, joined]] = True
+    chart = components(len(triangles), one[joined], other[joined])
     return Charts(
-        of_triangle=components(len(triangles), one[joined], other[joined]),
+        of_triangle=chart,
         outline=np.flatnonzero(~inner),
         seams=edges[..., cut & (cosine > SMOOTH_EDGE_COSINE)],
+        piece=components(chart.max(initial=-1) + 1, chart[one[~joined]], chart[other[~joined]]),
     )

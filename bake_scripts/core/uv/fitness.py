@@ -16,6 +16,7 @@ MAX_STRAY = 1e-4
 MAX_OVERLAP = 2e-3
 MAX_STARVED = 0.02
 """A layer is unfit if more of the surface's area lies outside its tile, overlaps, or is starved."""
+MAX_FORCED_STRAY = 0.05
 STARVED_DENSITY = 1 / 100
 """A face is starved of texels under this share of the mean density, which is a tenth of the resolution."""
 MIN_COVERAGE = 0.02
@@ -39,9 +40,11 @@ class Layout:
 class Verdict:
     udim: bool = False
     outside: float = 0.0
-    """The share of the surface that no map would hold; such a layer cannot be baked at all."""
+    """The share of the surface that no map would hold."""
     fault: str = ""
     """Completes "UV layer X ..."; empty if it is fit."""
+    home: tuple[float, ...] | None = None
+    """The tile of a forced layer that has a few strays, which `outside` measures, and which are left out."""
     only_small: bool = False
     """Its one fault is how little of the map it uses."""
 
@@ -64,6 +67,8 @@ def judge(layout: Layout, forced: bool = False) -> Verdict:
     if shares[straddles].sum() > MAX_STRAY or (
         several and not udim and _overlap(local, shares) > MAX_OVERLAP
     ):
+        if forced and (verdict := _with_strays(layout.uvs, shares, tiles, udim)):
+            return verdict
         outside = shares[straddles | tiles.any(axis=1)].sum()
         return Verdict(
             outside=max(outside, MAX_STRAY), fault=f"lies outside 0-1 on {percent(outside)} of the surface"
@@ -74,6 +79,18 @@ def judge(layout: Layout, forced: bool = False) -> Verdict:
     if not fault and (used := np.abs(signed_areas(local)).sum()) < MIN_COVERAGE:
         return Verdict(udim, fault=f"uses only {percent(used)} of the map", only_small=True)
     return Verdict(udim, fault=fault)
+
+
+def _with_strays(uvs: Floats, shares: Floats, tiles: Floats, udim: bool) -> Verdict | None:
+    """None if too much lies outside. Of a face that reaches over the edge, only that part counts."""
+    known, tile = np.unique(tiles, axis=0, return_inverse=True)
+    home = known[np.bincount(tile.ravel(), shares).argmax()]
+    weights = np.array([(a, b, 3 - a - b) for a in range(4) for b in range(4 - a)]) / 4 + 1 / 12
+    points = weights @ (uvs - (tiles[:, None] if udim else home))
+    outside = float(shares @ (np.abs(points - 0.5) > 0.5).any(axis=2).mean(axis=1))
+    if outside > MAX_FORCED_STRAY:
+        return None
+    return Verdict(udim, outside, home=None if udim else tuple(home))
 
 
 def _fault(uvs: Floats, shares: Floats, numbers: Ints | None) -> str:
