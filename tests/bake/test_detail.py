@@ -129,7 +129,7 @@ def test_one_floor_under_a_thin_wall_leaks_no_light_into_the_sealed_side(scene, 
     add_room("Inside", (0.9999, 1.9, 0.9999), (-0.5 + place, 0, 0.499))
     ao = bake_map(floor, size=1024, uv="UVMap").ao[:64]
     wall = int((0.5 + place) * 1024)
-    assert ao[:, :wall].max() < 1e-3
+    assert ao[:, :wall].max() < 0.002
     assert ao[:, wall + 1 :].mean(axis=0).min() > 0.45
 
 

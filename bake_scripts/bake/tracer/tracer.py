@@ -85,7 +85,7 @@ def _read_skies(
 def _node_ao(clear: Floats, above: Floats, rays: Ints, is_open: Bools) -> Floats:
     """The node's rays below the face hit it, and their number varies. That must not speckle an open ball."""
     noise = np.sqrt(noise_variance(above, rays)) * (above < 1 - 1e-6)
-    return np.where(is_open & (clear > above - 3 * noise), 1, clear / above)
+    return np.where(is_open & (clear > above - 4 * noise), 1, clear / above)
 
 
 def _anywhere_in_run(flags: Bools) -> Bools:

@@ -11,13 +11,13 @@ import numpy as np
 
 from ..common.progress import Progress, portion, silent
 from ..common.vectors import Bools, Floats, Ints
-from ..geometry.probes import Probes, ProbesAt
+from ..geometry.probes import ProbesAt
 from ..uv.texel_map import TexelMap
 from . import lattice
 from .burial import fill_buried, find_buried, find_rim
 from .field import Level, OcclusionField
 from .local_fit import LocalFit
-from .occlusion import Budget, SkyReading, Trace, noise_variance
+from .occlusion import Budget, Occlusion, SkyReading, Trace, noise_variance
 from .probe_graph import link_seams
 from .quality import Quality
 from .refinement import Estimates, Grid, Outcome, inherit
@@ -111,7 +111,8 @@ class _Round:
         """Trace at points: a patch that a solid half covers would come out half dark."""
         known, graph = self.known, self.grid.graph
         if len(rows := self.grid.in_z_order(wanted)):
-            self._trace(rows, replace(probes_at(self.grid.samples[rows]), footprints=None), trace, progress)
+            points, budget = replace(probes_at(self.grid.samples[rows]), footprints=None), self._budget(rows)
+            self._record(rows, trace(points, budget, progress), budget)
         self.buried = find_buried(graph, known.values[3], known.sees_sky, known.behind_faces)
         if self.grid.side == 1:
             self.buried |= find_rim(graph, known.values[3], known.behind_faces, self.buried)
@@ -122,7 +123,9 @@ class _Round:
         steps = np.abs(ao.take(around) - ao).max(axis=0)
         wanted = (steps > ALIASED_STEP) & ~self.buried & ~self.buried.take(around).any(axis=0)
         if len(rows := self.grid.in_z_order(wanted)):
-            self._trace(rows, probes_at(self.grid.samples[rows]), trace, silent)
+            # Only under the sky does each ray start from a place of its own.
+            budget = Budget(max(self.quality.rays * GROWTH**-self.depth, FEWEST_RAYS))
+            self._record(rows, trace(probes_at(self.grid.samples[rows]), budget, silent), budget)
 
     def fit(self, free: Bools) -> tuple[Estimates, Estimates, Floats]:
         """The estimates as measured and as fitted, and the curvature of A."""
@@ -166,7 +169,7 @@ class _Round:
         forced = lit & lattice.holds(grid.blocks, grid.cells, grid.side, close)
         return split | forced, forced
 
-    def _trace(self, rows: Ints, probes: Probes, trace: Trace, progress: Progress) -> None:
+    def _budget(self, rows: Ints) -> Budget:
         known, quality, scale = self.known, self.quality, GROWTH**-self.depth
 
         def ao_rays(sky: SkyReading) -> Floats:
@@ -177,15 +180,14 @@ class _Round:
             return rays * (nearby > 0)
 
         shares = ray_share(known.values[3, rows]) if self.depth else LONE_SKY_RAYS ** self._loneness()[rows]
-        budget = Budget(np.maximum(quality.sky_rays * scale**0.2 * shares, FEWEST_SKY_RAYS), ao_rays)
-        found = trace(probes, budget, progress)
+        return Budget(np.maximum(quality.sky_rays * scale**0.2 * shares, FEWEST_SKY_RAYS), ao_rays)
+
+    def _record(self, rows: Ints, found: Occlusion, budget: Budget) -> None:
+        known = self.known
         known.values[:3, rows], known.values[3, rows] = found.sky.residuals, found.ao
         known.sees_sky[rows], known.behind_faces[rows] = found.sees_sky, found.sky.behind_faces
-        self._sky_ao[rows], self._rays[0, rows], self._rays[1, rows] = (
-            found.sky.ao,
-            budget.sky_rays,
-            found.rays,
-        )
+        self._sky_ao[rows] = found.sky.ao
+        self._rays[0, rows], self._rays[1, rows] = budget.sky_rays, found.rays
 
     def _loneness(self) -> Floats:
         """From 0 to 1: the share of a probe's neighbours that are missing, plus how far they turn away."""
