@@ -60,7 +60,7 @@ def test_the_edge_of_a_real_shadow_is_anti_aliased(scene):
 
 
 @pytest.mark.parametrize("size", [64, 1024])
-@pytest.mark.parametrize("options", [{}, {"distance": 5}, {"distance": 50, "falloff": "linear"}])
+@pytest.mark.parametrize("options", [{}, {"distance": 0.5}, {"distance": 0.7, "falloff": "smooth"}])
 def test_a_column_leaves_no_dark_stitch_on_the_floor(scene, size, options):
     floor = add_quad("Floor")
     add_box("Column", (0.3, 0.3, 1), (0.01, 0.02, 0.4)).rotation_euler.z = 0.3
@@ -75,6 +75,29 @@ def test_shade_under_a_single_sided_roof_is_real(scene, size, height, expected):
     floor = add_quad("Floor")
     add_quad("Roof", size=8, location=(0, 0, height))
     assert bake_map(floor, size=size).ao.mean() == pytest.approx(expected, rel=0.1, abs=0.0005)
+
+
+@pytest.mark.parametrize("options", [{}, {"quality": "draft"}, {"distance": 30}])
+def test_a_single_sided_house_with_a_small_window_is_dark_inside(scene, options):
+    ground = add_quad("Ground", size=20)
+    ring = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    back, front, window = (
+        [(x, y * half, 1.4 + z * half * 0.75) for y, z in ring] for x, half in ((-2, 2), (2, 2), (2, 0.12))
+    )
+    sides = [
+        (start + i, start + (i + 1) % 4, start + 4 + (i + 1) % 4, start + 4 + i)
+        for start in (0, 4)
+        for i in range(4)
+    ]
+    add_mesh("House", back + front + window, [(3, 2, 1, 0), *sides])
+    assert bake_map(ground, size=1024, **options).ao[413:611, 413:611].max() < 0.06
+
+
+def test_a_floor_inside_a_box_keeps_its_shading_under_a_distance(scene):
+    floor = add_quad("Floor", size=3.99)
+    add_box("Room", (4, 4, 4))
+    ao = bake_map(floor, size=64, distance=1).ao
+    assert ao[0, 0] < 0.35 < ao[0, 32] < 0.6 < ao[32, 32]
 
 
 def test_a_buried_face_is_padding_unless_its_whole_piece_is_shut_in(scene):
@@ -92,7 +115,7 @@ def test_a_few_strays_outside_the_map_are_left_out_of_a_forced_layer(scene):
     add_room("Room", (3, 3, 3), (500, 0, 0))
     report, (pixels,) = bake_all([floor], uv="UVMap")
     assert split(pixels).ao.min() > 0.99
-    assert report.warnings == ['"Floors": 2% of UV layer "UVMap" lies outside 0-1 and is not baked.']
+    assert report.warnings[0].startswith('"Floors": 2% of UV layer "UVMap" lies outside 0-1.')
 
 
 def test_an_island_thinner_than_a_texel_gets_its_own_values(scene):
@@ -141,8 +164,10 @@ def test_a_face_duplicated_in_place_is_not_black(scene):
 
 def test_stacked_faces_are_averaged_on_a_forced_layer(scene):
     floor = add_squares("Floors", [(0, 0, 0), (500, 0, 0)], [(0, 0, 1, 1)] * 2)
-    add_box("Room", (3, 3, 3), (500, 0, 0))
+    room = add_room("Room", (3, 3, 3), (500, 0, 0))
     assert bake_map(floor, uv="UVMap").ao == pytest.approx(0.5, abs=0.01)
+    room.data.flip_normals()  # now a solid, so the second floor is buried
+    assert bake_map(floor, uv="UVMap").ao == pytest.approx(1, abs=0.01)
 
 
 def test_a_stack_too_deep_to_average_is_refused(scene):

@@ -91,7 +91,8 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
     copies |= {target: why_unwritable(target) for target in targets if is_linked(target.obj)}
     warnings = [f'"{obj.name}" has no faces, so it is left out.' for obj in empty if obj.type == "MESH"]
     warnings += [
-        f'"{each.name}": {percent(each.strays)} of UV layer "{each.layer}" lies outside 0-1 and is not baked.'
+        f'"{each.name}": {percent(each.strays)} of UV layer "{each.layer}" lies outside 0-1. '
+        "Those faces are not baked, and will show the AO of others."
         for each in sets
         if each.strays
     ]

@@ -11,7 +11,7 @@ from ...blender.scene.targets import Target
 from ...core.common.errors import DiraoError
 from ...core.common.options import suggestion
 from ...core.common.vectors import Bools
-from ...core.uv.fitness import Layout, Verdict, judge, percent
+from ...core.uv.fitness import Layout, Verdict, judge
 from ..settings import BakeSettings
 from .object_names import detail_level
 from .own_uv_layers import artists_images, free_name, made_for, serves
@@ -135,8 +135,7 @@ def _forced_layer(name: str, members: list[Member], layer: str) -> TextureSet:
     verdict = judge_layer(members, layer, forced=True)
     if verdict.fault:
         raise DiraoError(
-            f'"{name}": {percent(verdict.outside)} of UV layer "{layer}" lies outside 0-1. '
-            "Leave out --uv and a new layer is made."
+            f'"{name}": UV layer "{layer}" {verdict.fault}. Leave out --uv and a new layer is made.'
         )
     return TextureSet(name, members, layer, verdict.udim, strays=verdict.outside, home=verdict.home)
 

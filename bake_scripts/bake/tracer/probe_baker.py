@@ -23,6 +23,7 @@ MAX_PIXEL_RAYS = 64
 """Under the sky. With more, the counts that a palette packs into a color would round the rest of it away."""
 MAX_NODE_RAYS = 128
 """Blender's own limit."""
+UNLIMITED = 1e30
 
 
 class ProbeBaker:
@@ -33,7 +34,7 @@ class ProbeBaker:
         self._skies = Skies(scratch, occluders.ignore_backfaces)
         self._cycles.scene.world = self._skies.world
         self._occluders = OccluderScene(self._cycles, self._skies, occluders, scratch)
-        self._white = self._material(scratch, None)
+        self._white = self._material(scratch)
         self._idle_mesh = scratch.add(bpy.data.meshes.new("dirao"))
         # Cycles builds no search tree for the unseen mesh of two objects, as it would for that of one.
         self._objects = [self._cycles.place(self._idle_mesh) for _ in range(2)]
@@ -64,22 +65,25 @@ class ProbeBaker:
         means[:, order] = np.add.reduceat(palette.unpack(colors, samples), starts, axis=1) / repeats
         return means
 
-    def with_ao_node(self, chosen: Ints, rays: Ints, progress: Progress) -> Floats:
+    def with_ao_node(self, chosen: Ints, rays: Ints, progress: Progress, limited: bool = True) -> Floats:
         """The share of each chosen probe's rays that met nothing. To the node, every surface is solid."""
         samples = 1 << int(np.ceil(np.log2(max(rays.max() / MAX_NODE_RAYS, 1))))
         counts, slots = np.unique(-(-rays // samples), return_inverse=True)
         # Blue noise would give neighbouring pixels overlapping runs of the node's rays.
         self._cycles.scene.cycles.sampling_pattern = "TABULATED_SOBOL"
+        distance = (limited and self._limit.distance) or UNLIMITED
         with Scratch() as scratch:
-            materials = [self._material(scratch, int(count)) for count in counts]
+            materials = [self._material(scratch, int(count), distance) for count in counts]
             return self._bake(chosen, materials, slots, samples, rays.mean(), progress)[0]
 
-    def _material(self, scratch: Scratch, node_rays: int | None) -> bpy.types.Material:
+    def _material(
+        self, scratch: Scratch, node_rays: int = 0, distance: float = UNLIMITED
+    ) -> bpy.types.Material:
         material = scratch.add(bpy.data.materials.new("dirao"))
         tree = empty_tree(material)
         normal: Value = attribute(tree, NORMALS)
         if node_rays:
-            inputs = {"Distance": self._limit.distance or 1e30, "Normal": normal}
+            inputs = {"Distance": distance, "Normal": normal}
             ao = add_node(tree, "AmbientOcclusion", inputs, samples=node_rays).outputs["AO"]
             shader = add_node(tree, "Emission", ao, 1.0)
         else:

@@ -33,9 +33,9 @@ class Palette(NamedTuple):
     light: Color = (0, 0, 0)
     """Times the same light, whatever its direction."""
     filtered: Color = (0, 0, 0)
-    """Times the part of it that came through a surface, or from an occluder that fades with distance."""
+    """Times the part of it that came through a surface."""
     backface: Color = (0, 0, 0)
-    """Times the share of a ray that the back of a face stops."""
+    """Times the share of a ray that meets the back of a face, at any distance."""
     ray: Color = (0, 0, 0)
     """For every ray. Cycles drops those that point below the face, so they have to be counted."""
     counts: tuple[str, ...] = ("ray",)
@@ -76,17 +76,17 @@ class Skies:
     def show(self, palette: Palette, limit: RayLimit) -> None:
         """The distance is in the occluder scene's units."""
         tree = empty_tree(self.world)
-        sky = _sky(tree, add_node(tree, "TexCoord").outputs["Generated"], 1, palette, limit)
+        sky = _sky(tree, add_node(tree, "TexCoord").outputs["Generated"], 1, palette)
         add_node(tree, "OutputWorld", add_node(tree, "Background", sky, 1.0).outputs[0])
 
         tree = self.occluder
         tree.nodes.clear()
         geometry = add_node(tree, "NewGeometry").outputs
-        color = calculate_vector(tree, "MULTIPLY_ADD", geometry["Backfacing"], palette.backface, palette.ray)
+        color: Value = palette.ray
         if limit.distance is not None:
-            visibility = _visibility(tree, limit)
-            sky = _sky(tree, geometry["Incoming"], -1, palette, limit, visibility)
-            color = add_node(tree, "MixRGB", visibility, color, sky).outputs[0]
+            sky = _sky(tree, geometry["Incoming"], -1, palette)
+            color = add_node(tree, "MixRGB", _visibility(tree, limit), (*palette.ray, 1), sky).outputs[0]
+        color = calculate_vector(tree, "MULTIPLY_ADD", geometry["Backfacing"], palette.backface, color)
         opacity = add_node(tree, "NodeGroupInput").outputs[0]
         if self._ignore_backfaces:
             opacity = calculate(tree, "SUBTRACT", opacity, geometry["Backfacing"], clamp=True)
@@ -95,24 +95,12 @@ class Skies:
         add_node(tree, "NodeGroupOutput", shader.outputs[0])
 
 
-def _sky(
-    tree: bpy.types.NodeTree,
-    direction: Value,
-    sign: int,
-    palette: Palette,
-    limit: RayLimit,
-    visibility: Value = 1.0,
-) -> Value:
+def _sky(tree: bpy.types.NodeTree, direction: Value, sign: int, palette: Palette) -> Value:
     base = np.add(palette.light, palette.ray) + palette.sky / 2
     color = calculate_vector(tree, "MULTIPLY_ADD", direction, (sign * palette.sky / 2,) * 3, base.tolist())
     if not any(palette.filtered):
         return color
-    if limit.falloff == "none":
-        filtered = calculate(
-            tree, "GREATER_THAN", add_node(tree, "LightPath").outputs["Transparent Depth"], 0
-        )
-    else:
-        filtered = calculate(tree, "LESS_THAN", visibility, 1)
+    filtered = calculate(tree, "GREATER_THAN", add_node(tree, "LightPath").outputs["Transparent Depth"], 0)
     return calculate_vector(tree, "MULTIPLY_ADD", filtered, palette.filtered, color)
 
 

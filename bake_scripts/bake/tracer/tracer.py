@@ -16,6 +16,8 @@ from .skies import AMOUNTS, ROUNDING, SKY, SKY_AND_COUNTS, RayLimit, read_sky, s
 
 RUN = 16
 """Probes that follow each other, whose sky rays together are enough to show that something is absent."""
+BURIED_AO = 0.4
+"""A buried probe that is lighter than this would leave no stitch, so it is not worth finding."""
 
 
 class Tracer(ExitStack):
@@ -44,42 +46,46 @@ class Tracer(ExitStack):
         fades = limit.distance is not None and limit.falloff != "none"
 
         sky_rays = _powers_of_two(np.broadcast_to(budget.sky_rays, count))
-        whole = occluders.all_solid and not fades
-        sky, filtered = _read_skies(baker, probes, sky_rays, whole, portion(progress, 0, 0.4))
+        whole_rays = occluders.all_solid and not fades
+        sky, filtered = _read_skies(baker, probes, sky_rays, whole_rays, portion(progress, 0, 0.4))
 
         # The AO node knows neither cutouts nor falloff, so probes that met either stay under the sky.
         wanted = np.broadcast_to(budget.ao_rays(sky), count)
-        needs_sky = _anywhere_in_run(sky.ao < 1 if fades else filtered > ROUNDING)
+        shaded = _anywhere_in_run(sky.ao < 1)
+        needs_sky = shaded if fades else _anywhere_in_run(filtered)
         rays = np.where(needs_sky, _powers_of_two(wanted), _node_counts(wanted)) * (wanted > 0)
-        ao, faded = np.zeros((2, count), np.float32)
+        ao = np.zeros(count, np.float32)
         if len(chosen := np.flatnonzero(rays * ~needs_sky)):
             clear = baker.with_ao_node(chosen, rays[chosen], portion(progress, 0.4, 0.7))
-            is_open = ~_anywhere_in_run(sky.ao < 1)[chosen]
-            ao[chosen] = _node_ao(clear, share_above_face(probes)[chosen], rays[chosen], is_open)
+            ao[chosen] = _node_ao(clear, share_above_face(probes)[chosen], rays[chosen], ~shaded[chosen])
         if len(chosen := np.flatnonzero(rays * needs_sky)):
-            light, through, _, _, counted, _ = baker.under_sky(
-                AMOUNTS, chosen, rays[chosen], portion(progress, 0.7, 1)
-            )
-            ao[chosen], faded[chosen] = np.array([light, through]) / np.maximum(counted, 1e-6)
+            found = baker.under_sky(AMOUNTS, chosen, rays[chosen], portion(progress, 0.7, 1))
+            ao[chosen] = found[0] / np.maximum(found[4], 1e-6)
         self.rays += int(rays.sum() + sky_rays.sum())
 
-        sees_sky = (ao - faded * fades > ROUNDING) | (sky.ao - filtered * fades > ROUNDING)
+        sees_sky = (ao > ROUNDING) | (sky.ao > ROUNDING)
+        # Under a limit, light also comes from the far end of a solid that a probe is buried in.
+        doubtful = sky.behind_faces & ~filtered & (np.where(rays, ao, sky.ao) < BURIED_AO)
+        if limit.distance and len(chosen := np.flatnonzero(doubtful)):
+            sees_sky[chosen] = (
+                baker.with_ao_node(chosen, _node_counts(sky_rays[chosen]), silent, limited=False) > 0
+            )
         own, more = (each.astype(np.float32) ** CONVERGENCE for each in (sky_rays, rays))
         ao += (sky.ao - ao) * (own / (own + more))
         return Occlusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky)
 
 
 def _read_skies(
-    baker: ProbeBaker, probes: Probes, rays: Ints, whole: bool, progress: Progress
-) -> tuple[SkyReading, Floats]:
-    """Also each probe's share of filtered rays, which is 0 if rays get out `whole` or not at all."""
+    baker: ProbeBaker, probes: Probes, rays: Ints, whole_rays: bool, progress: Progress
+) -> tuple[SkyReading, Bools]:
+    """Also which probes got light through a surface. With `whole_rays`, none gets out in part."""
     every = np.arange(len(rays))
-    found = baker.under_sky(SKY_AND_COUNTS if whole else SKY, every, rays, portion(progress, 0, 0.5))
+    found = baker.under_sky(SKY_AND_COUNTS if whole_rays else SKY, every, rays, portion(progress, 0, 0.5))
     positive, (light, counted, backfaces) = found[:3], found[3:]
     filtered = np.zeros_like(light)
-    if not whole:
+    if not whole_rays:
         light, filtered, backfaces = baker.under_sky(AMOUNTS, every, rays, portion(progress, 0.5, 1))[:3]
-    return read_sky(positive, light, counted, backfaces, probes), filtered / np.maximum(counted, 1e-6)
+    return read_sky(positive, light, counted, backfaces, probes), filtered > ROUNDING
 
 
 def _node_ao(clear: Floats, above: Floats, rays: Ints, is_open: Bools) -> Floats:

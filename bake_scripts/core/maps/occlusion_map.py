@@ -67,9 +67,12 @@ class OcclusionMap:
         """Less the buried charts, which become padding. A piece that is shut in on all sides stays black."""
         piece, blocks = self.texel_map.charts.piece, self.texel_map.blocks
         buried = np.isin(blocks.chart, self.field.hidden_charts)
-        buried &= np.isin(piece[blocks.chart], piece[blocks.chart[~buried]])
-        first = np.flatnonzero(buried) * blocks.size**2
-        return self.texel_map.without((first[:, None] + blocks.square(blocks.size)).ravel())
+        dropped = np.isin(piece[blocks.chart[buried]], piece[blocks.chart[~buried]])[:, None]
+        samples = np.flatnonzero(buried)[:, None] * blocks.size**2 + blocks.square(blocks.size)
+        if (stacked := self.texel_map.stacked) is not None and not buried.all():
+            # Its black must not be averaged into a visible face on the same texels.
+            dropped = dropped | stacked.take(blocks.image_indices(buried, self.texel_map.width), mode="clip")
+        return self.texel_map.without(samples[np.broadcast_to(dropped, samples.shape)])
 
     def _evaluate(self, chunk: slice) -> tuple[Floats, Floats]:
         values, normals = self.field.evaluate(chunk), self.normals[:, chunk]

@@ -6,30 +6,33 @@ from ..common.vectors import Bools, Floats
 from ..geometry.topology import components
 from .probe_graph import ProbeGraph
 
-DIM = 0.03
-LEAKY_SHARE = 0.02
-"""A dim region is real shade, as under a single-sided roof, if more of its probes than this see the sky."""
-GRAZING_PROBES = 2
-"""So many more may do so, because they lie on a solid's very surface."""
-RIM_AO, RIM_STEP = 0.05, 0.15
+DIM_AO = 0.07
+"""Up to here, whether a probe sees the sky is a matter of luck."""
+LUCKY_PROBES = 2
+"""A region is real shade if this many probes see the sky, apart from those on its rim, which may straddle."""
+RIM_AO, RIM_STEP = 0.04, 0.15
 NEARNESS = np.float32([0.25, 1, 0.25, 1, 1, 0.25, 1, 0.25])[:, None]
+"""The weight of each neighbour in a fill. Diagonal ones count less."""
 
 
-def find_buried(graph: ProbeGraph, ao: Floats, sees_sky: Bools, behind_faces: Bools) -> Bools:
-    """The probes that see no sky and mostly the backs of faces.
+def find_buried(graph: ProbeGraph, ao: Floats, sees_sky: Bools, behind_faces: Bools, known: Bools) -> Bools:
+    """The probes that see no sky and mostly the backs of faces. An earlier round found those `known`.
 
     In deep shade all of one probe's rays can miss the sky by chance, so a connected region decides together.
+    A region that borders on no open surface bleeds into none, and is left as it is.
     """
-    enclosed = behind_faces & (~sees_sky | (ao < DIM))
+    enclosed = behind_faces & (~sees_sky | (ao < DIM_AO))
     members = np.flatnonzero(enclosed)
     if not len(members):
         return enclosed
-    around = graph.around[4:, members]
-    linked, rank = enclosed.take(around), np.cumsum(enclosed) - 1
-    region = components(len(members), np.nonzero(linked)[1], rank[around[linked]])
-    leaky = np.bincount(region, sees_sky[members]) > GRAZING_PROBES + LEAKY_SHARE * np.bincount(region)
-    enclosed[members] = ~leaky[region]
-    return enclosed
+    around = graph.around[:, members]
+    linked, rank = enclosed.take(around[4:]), np.cumsum(enclosed) - 1
+    region = components(len(members), np.nonzero(linked)[1], rank[around[4:][linked]])
+    on_rim = ~behind_faces.take(around).all(axis=0)
+    is_shade = np.bincount(region, sees_sky[members] & ~on_rim) >= LUCKY_PROBES
+    bleeds = np.bincount(region, on_rim | known[members]) > 0
+    enclosed[members] = (bleeds & ~is_shade)[region] & (~sees_sky[members] | (ao[members] < RIM_AO))
+    return enclosed | known
 
 
 def find_rim(graph: ProbeGraph, ao: Floats, behind_faces: Bools, buried: Bools) -> Bools:

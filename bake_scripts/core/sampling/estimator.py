@@ -26,15 +26,16 @@ from .visible_error import DARKEST_SEEN, edge_errors, normal_errors, ray_share
 
 GROWTH = 2.0
 """A cell of half the size may err this many times as much, and its probes get that many times fewer rays."""
-USUAL_PROBES, MOST_EXTRA = 55_000, 8
+USUAL_PROBES, EXTRA_POWER, MOST_EXTRA = 55_000, 0.6, 8
 """A first round with fewer probes has time for more rays at each, and the other way round."""
 FEWEST_RAYS, FEWEST_SKY_RAYS = 16, 8
-LONE_SKY_RAYS = 2.5
+LATER_SKY_SHARE = 0.8
+ISOLATED_SKY_RAYS = 2.5
 """Times as many on a sliver or a tight curve, where neighbours cannot help with the direction."""
 RESIDUAL_NOISE = 0.7
 """The residual's variance, as a share of A's from the same rays."""
-FIRST_PASSES, LATER_PASSES = (4, 4), (1, 0)
-"""Of the fit, for the residual and for A. Later rounds lie where A changes fast, which a fit would blur."""
+FIRST_PASSES, LATER_PASSES = 4, 1
+"""Of the fit. Later rounds lie where A changes fast, which a wide fit would blur."""
 ALIASED_STEP = 0.25
 ROUND_SHARE = 0.4
 """About what share of the remaining work is left after each round; for progress only."""
@@ -55,40 +56,41 @@ def reconstruct(
     grid.graph = link_seams(grid.graph, texel_map, grid.cells, grid.corners, grid.samples)
     known = Estimates.blank(len(grid.samples))
     wanted = free = np.ones(len(grid.samples), bool)
-    more = min((USUAL_PROBES / len(grid.samples)) ** 0.6, MOST_EXTRA)
-    quality = replace(quality, rays=quality.rays * more, sky_rays=quality.sky_rays * max(more / 2, 1))
+    extra = min((USUAL_PROBES / len(grid.samples)) ** EXTRA_POWER, MOST_EXTRA)
+    quality = replace(quality, rays=quality.rays * extra, sky_rays=quality.sky_rays * max(extra / 2, 1))
+    # Each round traces the `wanted` probes, and its fit may move the `free` ones.
     for depth in count():
         step = portion(progress, 1 - ROUND_SHARE**depth, 1 - ROUND_SHARE ** (depth + 1))
         tolerance = quality.tolerance * GROWTH**depth
-        this = _Round(grid, known, depth, quality, normals)
-        this.measure(wanted, probes_at, trace, step)
+        current = _Round(grid, known, depth, quality, normals)
+        current.measure(wanted, probes_at, trace, step)
         if grid.side == 1:
-            this.anti_alias(probes_at, trace)
-        measured, fitted, curvature = this.fit(free)
+            current.anti_alias(probes_at, trace)
+        measured, fitted, curvature = current.fit(free)
         if not depth:
-            hidden_charts = np.setdiff1d(grid.chart, grid.chart[~this.buried | known.sees_sky])
+            hidden_charts = np.setdiff1d(grid.chart, grid.chart[known.sees_sky | ~known.behind_faces])
 
         values = fitted.values.take(grid.corners, axis=1)
         split = forced = np.zeros(len(grid.cells), bool)
         if grid.side > 1:
-            errors = edge_errors(grid.corners, fitted.values[3], curvature, this.buried)
-            split, forced = this.cells_to_split(errors, values[3], tolerance, find_thin_shadows())
+            errors = edge_errors(grid.corners, fitted.values[3], curvature, current.buried)
+            split, forced = current.cells_to_split(errors, values[3], tolerance, find_thin_shadows())
             values = lattice.at_true_corners(grid.blocks, grid.cells, grid.side, grid.corner_samples, values)
         levels.append(Level(grid.side, grid.cells[~split], np.ascontiguousarray(values[:, ~split])))
         if not split.any():
             break
 
         # Where all of a probe's cells split, the fit was too wide for it, so it starts again as measured.
-        refit = free & ~this.buried
+        refit = free & ~current.buried
         refit[grid.corners[~split]] = False
-        coarse = Outcome(grid, fitted, this.buried, values, errors)
+        coarse = Outcome(grid, fitted, current.buried, values, errors)
         grid, parent = grid.finer(split)
         known, expected, old_rows = inherit(coarse, grid, parent, normals)
         wanted = (old_rows < 0) & ((expected > tolerance) | forced[parent])
-        again = (old_rows >= 0) & refit[old_rows]
-        known.values[:, again] = measured.values[:, old_rows[again]]
-        known.variances[:, again] = measured.variances[:, old_rows[again]]
-        free = wanted | again
+        restarted = (old_rows >= 0) & refit[old_rows]
+        known.values[:, restarted] = measured.values[:, old_rows[restarted]]
+        known.variances[:, restarted] = measured.variances[:, old_rows[restarted]]
+        free = wanted | restarted
     return OcclusionField(texel_map.blocks, levels, hidden_charts)
 
 
@@ -113,7 +115,9 @@ class _Round:
         if len(rows := self.grid.in_z_order(wanted)):
             points, budget = replace(probes_at(self.grid.samples[rows]), footprints=None), self._budget(rows)
             self._record(rows, trace(points, budget, progress), budget)
-        self.buried = find_buried(graph, known.values[3], known.sees_sky, known.behind_faces)
+        self.buried = find_buried(
+            graph, known.values[3], known.sees_sky, known.behind_faces, self.buried & ~wanted
+        )
         if self.grid.side == 1:
             self.buried |= find_rim(graph, known.values[3], known.behind_faces, self.buried)
 
@@ -134,17 +138,17 @@ class _Round:
         # A probe's own A would give too little variance just where its noise made it darker or more open.
         noise = noise_variance(visible.mean(ao[0]), self._rays.clip(1)) * np.float32([[RESIDUAL_NOISE], [1]])
         variances = np.where(self._rays > 0, noise, self.known.variances)
-        clean_ao, ao_variance = local_fit.denoise(ao, variances[1], free, passes[1])
+        clean_ao, ao_variance = local_fit.denoise(ao, variances[1], free, passes)
 
         # The residual grows with A (1 - A), so the better A also takes some of the noise out of it.
         clean, rough = (each * (1 - each) for each in (clean_ao[0], self._sky_ao))
         correction = (clean - rough) * (self._rays[0] > 0) / (visible.mean(rough).clip(0) + 0.01)
         residuals = residuals + visible.mean(residuals) * correction
-        clean_residuals, residual_variance = local_fit.denoise(residuals, variances[0], free, passes[0])
+        clean_residuals, residual_variance = local_fit.denoise(residuals, variances[0], free, passes)
 
-        # Shade under a roof is no source: its few lucky probes would light all the rest.
-        beside = self.grid.graph.among(self.buried | ~self.known.behind_faces)
-        values, unreached = fill_buried(beside, np.vstack([clean_residuals, clean_ao]), self.buried)
+        # Only open surface fills: a few lucky probes in deep shade must not light the rest of it.
+        fillable = self.grid.graph.among(self.buried | ~self.known.behind_faces)
+        values, unreached = fill_buried(fillable, np.vstack([clean_residuals, clean_ao]), self.buried)
         values[:, unreached] = (self._inherited if self.depth else self.known.values)[:, unreached]
         return (
             replace(self.known, values=np.vstack([residuals, ao]), variances=variances),
@@ -179,8 +183,12 @@ class _Round:
             rays = np.maximum(quality.rays * scale * ray_share(nearby) * (nearby < 1), FEWEST_RAYS)
             return rays * (nearby > 0)
 
-        shares = ray_share(known.values[3, rows]) if self.depth else LONE_SKY_RAYS ** self._loneness()[rows]
-        return Budget(np.maximum(quality.sky_rays * scale**0.2 * shares, FEWEST_SKY_RAYS), ao_rays)
+        shares = (
+            LATER_SKY_SHARE * ray_share(known.values[3, rows])
+            if self.depth
+            else ISOLATED_SKY_RAYS ** self._isolation()[rows]
+        )
+        return Budget(np.maximum(quality.sky_rays * shares, FEWEST_SKY_RAYS), ao_rays)
 
     def _record(self, rows: Ints, found: Occlusion, budget: Budget) -> None:
         known = self.known
@@ -189,7 +197,7 @@ class _Round:
         self._sky_ao[rows] = found.sky.ao
         self._rays[0, rows], self._rays[1, rows] = budget.sky_rays, found.rays
 
-    def _loneness(self) -> Floats:
+    def _isolation(self) -> Floats:
         """From 0 to 1: the share of a probe's neighbours that are missing, plus how far they turn away."""
         graph, normals = self.grid.graph, self.normals.take(self.grid.samples, axis=1)
         cosines = np.einsum("ckn,cn->kn", normals.take(graph.around, axis=1), normals)

@@ -33,7 +33,7 @@ class Occlusion(NamedTuple):
     rays: Floats
     """(n,), how many rays that is worth to `noise_variance`."""
     sees_sky: Bools
-    """(n,), whether any ray got out. Under a falloff, A is above 0 even if none did."""
+    """(n,), whether any ray got out. Under a distance limit, A can be above 0 even if none did."""
 
 
 class Budget(NamedTuple):

@@ -36,7 +36,7 @@ class ProbeGraph:
         return ProbeGraph(np.where(kept, self.around, own), self.dx * kept, self.dy * kept)
 
     def mean(self, values: Floats) -> Floats:
-        """Over each probe's neighbourhood, for (..., probes). It stands in for any missing neighbour."""
+        """Over each probe's neighbourhood, for (..., probes). A missing neighbour counts as the probe."""
         return (values.take(self.around, axis=-1).sum(axis=-2) + values) / 9
 
 

@@ -20,7 +20,7 @@ class Grid:
         self.samples, first, corners = np.unique(corner_samples, return_index=True, return_inverse=True)
         self.corners: Ints = corners.reshape(-1, 4)
         """(cells, 4), each corner's probe."""
-        self.home: Ints = first // 4
+        self.first_cell: Ints = first // 4
         """(probes,), one of each probe's cells."""
         self.x, self.y = blocks.texels(self.samples)
         self.chart: Ints = blocks.chart[blocks.split(self.samples)[0]]
@@ -41,7 +41,7 @@ class Grid:
             free = np.isin(corners, np.r_[cells, self.samples], kind="table")
             corners = np.where(free, corners, cells[:, None])
         grid = Grid(self.blocks, cells, self.side // 2, corners)
-        return grid, parents[parent[grid.home]]
+        return grid, parents[parent[grid.first_cell]]
 
     def in_z_order(self, chosen: Bools) -> Ints:
         rows = np.flatnonzero(chosen)

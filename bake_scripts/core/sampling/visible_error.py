@@ -7,6 +7,8 @@ from .lattice import CORNERS
 from .occlusion import noise_variance
 from .probe_graph import SLOT
 
+SRGB_SLOPE = 255 * 1.055 / 2.4
+"""At white."""
 DARKEST_SEEN = 0.05
 """Under this AO, detail fades from sight."""
 RAY_POWER = 0.28
@@ -23,7 +25,7 @@ NORMAL_GAIN, CREASE = 2.0, 0.08
 
 def display_slope(ao: Floats) -> Floats:
     """Levels for each unit of A. The sRGB curve is steepest in the dark."""
-    slope = 112 * np.maximum(ao, np.float32(DARKEST_SEEN)) ** np.float32(1 / 2.4 - 1)
+    slope = SRGB_SLOPE * np.maximum(ao, np.float32(DARKEST_SEEN)) ** np.float32(1 / 2.4 - 1)
     return slope * np.clip(ao / DARKEST_SEEN, 0.1, 1)
 
 

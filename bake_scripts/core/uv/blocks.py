@@ -97,7 +97,7 @@ class Blocks:
         """(side * side,), what to add to a sample to get those of the square that it starts."""
         return (np.arange(side)[:, None] * self.size + np.arange(side)).ravel()
 
-    def image_indices(self, chunk: slice, width: int) -> Ints:
+    def image_indices(self, chunk: slice | Bools, width: int) -> Ints:
         """(blocks, size * size), where the samples of some blocks lie in the flattened image."""
         within = (np.arange(self.size)[:, None] * width + np.arange(self.size)).ravel()
         return (self.y[chunk] * width + self.x[chunk])[:, None] + within

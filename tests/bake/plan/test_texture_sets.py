@@ -70,7 +70,7 @@ def test_a_floor_that_tiles_face_by_face_is_no_udim(scene):
 def test_a_forced_layer_may_stack_but_not_tile(scene):
     assert planned([add_quads("Stacked", [(0, 0)] * 2)], uv="UVMap").maps[0].uv_layer == "UVMap"
     hull = add_quad("Hull", uvs=SQUARE * 3)
-    with pytest.raises(DiraoError, match=r'"Hull": 100% of UV layer "UVMap" lies outside 0-1\. Leave out'):
+    with pytest.raises(DiraoError, match=r'"Hull": UV layer "UVMap" lies outside 0-1 on 100%.*Leave out'):
         planned([hull], uv="UVMap")
     with pytest.raises(DiraoError, match=r'"Hull" has no UV layer "uvmap"\. Did you mean "UVMap"'):
         planned([hull], uv="uvmap")
