@@ -46,6 +46,8 @@ class Tracer(ExitStack):
         fades = limit.distance is not None and limit.falloff != "none"
 
         sky_rays = _powers_of_two(np.broadcast_to(budget.sky_rays, count))
+        # The fewest rays set the size of every pixel, and pixels cost time too.
+        sky_rays = np.maximum(sky_rays, np.quantile(sky_rays, 0.25, method="lower"))
         whole_rays = occluders.all_solid and not fades
         sky, filtered = _read_skies(baker, probes, sky_rays, whole_rays, portion(progress, 0, 0.4))
 

@@ -29,7 +29,10 @@ GROWTH = 2.0
 USUAL_PROBES, EXTRA_POWER, MOST_EXTRA = 55_000, 0.6, 8
 """A first round with fewer probes has time for more rays at each, and the other way round."""
 FEWEST_RAYS, FEWEST_SKY_RAYS = 16, 8
+SECOND_BAKE_RAYS = 56
+"""Fewer rays for the AO than this are not worth a bake of their own, and all go to the sky."""
 LATER_SKY_SHARE = 0.8
+"""Later rounds can lean on the earlier ones for the direction."""
 ISOLATED_SKY_RAYS = 2.5
 """Times as many on a sliver or a tight curve, where neighbours cannot help with the direction."""
 RESIDUAL_NOISE = 0.7
@@ -175,6 +178,12 @@ class _Round:
 
     def _budget(self, rows: Ints) -> Budget:
         known, quality, scale = self.known, self.quality, GROWTH**-self.depth
+        if self.depth:
+            shares = LATER_SKY_SHARE * ray_share(known.values[3, rows])
+            if quality.rays * scale < SECOND_BAKE_RAYS:
+                return Budget(np.maximum(quality.rays * scale * shares, FEWEST_RAYS))
+        else:
+            shares = ISOLATED_SKY_RAYS ** self._isolation()[rows]
 
         def ao_rays(sky: SkyReading) -> Floats:
             pilot = known.values[3].copy()
@@ -183,11 +192,6 @@ class _Round:
             rays = np.maximum(quality.rays * scale * ray_share(nearby) * (nearby < 1), FEWEST_RAYS)
             return rays * (nearby > 0)
 
-        shares = (
-            LATER_SKY_SHARE * ray_share(known.values[3, rows])
-            if self.depth
-            else ISOLATED_SKY_RAYS ** self._isolation()[rows]
-        )
         return Budget(np.maximum(quality.sky_rays * shares, FEWEST_SKY_RAYS), ao_rays)
 
     def _record(self, rows: Ints, found: Occlusion, budget: Budget) -> None:
