@@ -37,7 +37,7 @@ def test_any_settings_come_back_from_the_scene_unchanged(addon, scene, chosen):
 
 def test_the_numbers_that_files_hold_never_change():
     numbers = {item[0]: item[-1] for item in enum_items(OPTIONS["quality"].choices)}
-    assert numbers == {"draft": 8165012, "standard": 16242567, "final": 13982918}
+    assert numbers == {"draft": 8165012, "standard": 16242567, "high": 386133, "final": 13982918}
 
 
 def test_no_two_choices_of_an_option_share_a_number():

@@ -1,10 +1,11 @@
 """The hand-made recipe, in Blender alone: recipe.py FILE.blend OBJECT SIZE OUT.png [HIGH_OBJECT]
 
 It is at its fastest: three bakes of every texel, with world sampling off.
-Prints its seconds, which leave out starting Blender and opening the file.
+Prints its CPU time shared over all cores, which other load does not lengthen. Start-up is left out.
 """
 
 import json
+import os
 import sys
 import time
 
@@ -22,7 +23,7 @@ def new_tree(block):
 
 def main(path, name, size, output, high=""):
     bpy.ops.wm.open_mainfile(filepath=path)
-    started, size = time.perf_counter(), int(size)
+    started, size = time.process_time(), int(size)
     scene, target = bpy.context.scene, bpy.data.objects[name]
     scene.render.engine, scene.world = "CYCLES", bpy.data.worlds.new("Sky")
     scene.world.cycles.sampling_method, scene.world.light_settings.distance = "NONE", 1e6
@@ -65,7 +66,7 @@ def main(path, name, size, output, high=""):
     image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(result.ravel())
     image.save(filepath=output)
-    print(json.dumps({"seconds": time.perf_counter() - started}))
+    print(json.dumps({"seconds": (time.process_time() - started) / os.cpu_count()}))
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def test_it_exports_as_it_goes(engine, tmp_path):
     [
         (["a.obj"], 2, "-o DIR"),
         (["a.obj", "-o", "out", "--size", "100000"], 2, "16384"),
-        (["a.obj", "-o", "out", "--quality", "best"], 2, "draft, standard, final"),
+        (["a.obj", "-o", "out", "--quality", "best"], 2, "draft, standard, high, final"),
         (["missing.toml"], 2, "missing.toml"),
         (["missing.obj", "-o", "out"], 1, "missing.obj"),
         (["*.fbx", "-o", "out"], 1, "no model"),

@@ -5,7 +5,7 @@ from directional_ao.bake_scripts.core.geometry.part import Part
 from directional_ao.bake_scripts.core.maps.encoding import Encoding
 from directional_ao.bake_scripts.core.maps.occlusion_map import OcclusionMap
 from directional_ao.bake_scripts.core.sampling.estimator import reconstruct
-from directional_ao.bake_scripts.core.sampling.occlusion import Occlusion, SkyReading, noise_variance
+from directional_ao.bake_scripts.core.sampling.occlusion import SkyReading, TracedOcclusion, noise_variance
 from directional_ao.bake_scripts.core.sampling.quality import QUALITIES
 from directional_ao.bake_scripts.core.sampling.thin_occluders import ThinShadows
 from directional_ao.bake_scripts.core.uv.raster import coverage, spans
@@ -32,7 +32,7 @@ def estimate(texel_map, truth, solid=False):
     def trace(probes, budget, progress):
         ao = np.float32(truth(probes.positions[:, :2]))
         sky = SkyReading(np.zeros((3, len(ao)), np.float32), ao, (ao == 0) & solid)
-        return Occlusion(sky, ao, np.full(len(ao), RAYS), ao > 0)
+        return TracedOcclusion(sky, ao, np.full(len(ao), RAYS), ao > 0)
 
     normals, size = texel_map.normals(), (texel_map.width, texel_map.height)
     field = reconstruct(texel_map, normals, texel_map.probes, trace, QUALITIES["standard"], ThinShadows)

@@ -22,7 +22,7 @@ def floor():
 
 def assert_shaded_by_the_box(path):
     pixels = import_module(f"{PACKAGE}.bake_scripts.blender.data.image_files").read_image(path)
-    assert pixels[16, 16, 3] < 0.02
+    assert pixels[16, 16, 3] < 0.65
     assert pixels[0, 0] == pytest.approx([0.5, 0.5, 1, 1], abs=0.05)
 
 

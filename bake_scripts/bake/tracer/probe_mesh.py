@@ -70,5 +70,8 @@ def _pixels(count: int) -> tuple[Ints, Ints]:
     """Along a Z-curve, as Cycles' blue noise runs, in squares of 8 that fill a roughly square image."""
     tile, within = np.divmod(np.arange(count), 64)
     row, column = np.divmod(tile, int(np.sqrt(tile[-1])) + 1)
-    x, y = (sum((np.arange(64) >> (2 * bit + axis) & 1) << bit for bit in range(3)) for axis in (0, 1))
+    x, y = (
+        np.sum([(np.arange(64) >> (2 * bit + axis) & 1) << bit for bit in range(3)], axis=0)
+        for axis in (0, 1)
+    )
     return column * 8 + x[within], row * 8 + y[within]

@@ -9,7 +9,7 @@ from ...blender.occluders.occluder import OccluderSet
 from ...core.common.progress import Progress, portion, silent
 from ...core.common.vectors import Bools, Floats, Ints
 from ...core.geometry.probes import Probes
-from ...core.sampling.occlusion import CONVERGENCE, Budget, Occlusion, SkyReading, noise_variance
+from ...core.sampling.occlusion import CONVERGENCE, Budget, SkyReading, TracedOcclusion, noise_variance
 from .devices import Device
 from .probe_baker import ProbeBaker
 from .skies import AMOUNTS, ROUNDING, SKY, SKY_AND_COUNTS, RayLimit, read_sky, share_above_face
@@ -37,7 +37,7 @@ class Tracer(ExitStack):
         probes: Probes,
         budget: Budget,
         progress: Progress = silent,
-    ) -> Occlusion:
+    ) -> TracedOcclusion:
         if occluders not in self._current:
             self.close()
             self._current = {occluders: ProbeBaker(occluders, self.device, self.enter_context(Scratch()))}
@@ -47,7 +47,7 @@ class Tracer(ExitStack):
 
         sky_rays = _powers_of_two(np.broadcast_to(budget.sky_rays, count))
         # The fewest rays set the size of every pixel, and pixels cost time too.
-        sky_rays = np.maximum(sky_rays, np.quantile(sky_rays, 0.25, method="lower"))
+        sky_rays = np.maximum(sky_rays, np.sort(sky_rays)[count // 4])
         whole_rays = occluders.all_solid and not fades
         sky, filtered = _read_skies(baker, probes, sky_rays, whole_rays, portion(progress, 0, 0.4))
 
@@ -74,7 +74,7 @@ class Tracer(ExitStack):
             )
         own, more = (each.astype(np.float32) ** CONVERGENCE for each in (sky_rays, rays))
         ao += (sky.ao - ao) * (own / (own + more))
-        return Occlusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky)
+        return TracedOcclusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky)
 
 
 def _read_skies(
@@ -105,7 +105,7 @@ def _powers_of_two(rays: Floats) -> Ints:
     return 1 << np.rint(np.log2(np.maximum(rays, 1))).astype(np.int64)
 
 
-def _node_counts(rays: Floats) -> Ints:
+def _node_counts(rays: Floats | Ints) -> Ints:
     """The nearest of 8, 12, 16, 24, 32 and so on. Each count needs a material, and these stratify well."""
     halves = np.rint(2 * np.log2(np.maximum(rays, 8))).astype(np.int64)
     return (2 + halves % 2) << (halves // 2 - 1)

@@ -17,10 +17,10 @@ from . import lattice
 from .burial import fill_buried, find_buried, find_rim
 from .field import Level, OcclusionField
 from .local_fit import LocalFit
-from .occlusion import Budget, Occlusion, SkyReading, Trace, noise_variance
+from .occlusion import Budget, SkyReading, Trace, TracedOcclusion, noise_variance
 from .probe_graph import link_seams
 from .quality import Quality
-from .refinement import Estimates, Grid, Outcome, inherit
+from .refinement import Estimates, FinishedRound, Grid, inherit
 from .thin_occluders import ThinShadows
 from .visible_error import DARKEST_SEEN, edge_errors, normal_errors, ray_share
 
@@ -86,7 +86,7 @@ def reconstruct(
         # Where all of a probe's cells split, the fit was too wide for it, so it starts again as measured.
         refit = free & ~current.buried
         refit[grid.corners[~split]] = False
-        coarse = Outcome(grid, fitted, current.buried, values, errors)
+        coarse = FinishedRound(grid, fitted, current.buried, values, errors)
         grid, parent = grid.finer(split)
         known, expected, old_rows = inherit(coarse, grid, parent, normals)
         wanted = (old_rows < 0) & ((expected > tolerance) | forced[parent])
@@ -194,7 +194,7 @@ class _Round:
 
         return Budget(np.maximum(quality.sky_rays * shares, FEWEST_SKY_RAYS), ao_rays)
 
-    def _record(self, rows: Ints, found: Occlusion, budget: Budget) -> None:
+    def _record(self, rows: Ints, found: TracedOcclusion, budget: Budget) -> None:
         known = self.known
         known.values[:3, rows], known.values[3, rows] = found.sky.residuals, found.ao
         known.sees_sky[rows], known.behind_faces[rows] = found.sees_sky, found.sky.behind_faces

@@ -49,7 +49,8 @@ def z_order(charts: Ints, x: Ints, y: Ints) -> Ints:
     return np.argsort(charts.astype(np.int64) << 32 | _SPREAD.take(y) << 1 | _SPREAD.take(x))
 
 
-_SPREAD = sum((np.arange(1 << 15) >> bit & 1) << 2 * bit for bit in range(15))
+_SPREAD: Ints = np.sum([(np.arange(1 << 15) >> bit & 1) << 2 * bit for bit in range(15)], axis=0)
+"""Each number with a zero before each of its bits."""
 
 
 def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
@@ -60,10 +61,10 @@ def holds(blocks: Blocks, cells: Ints, side: int, samples: Ints) -> Bools:
 
 def at_true_corners(blocks: Blocks, cells: Ints, side: int, corners: Ints, values: Floats) -> Floats:
     """Carry `values`, (k, cells, 4), from displaced corner samples to the corners, along their slope."""
-    x, y = (a - b for a, b in zip(blocks.texels(corners.T), blocks.texels(cells), strict=True))
+    columns, rows = (a - b for a, b in zip(blocks.texels(corners.T), blocks.texels(cells), strict=True))
     wanted_x, wanted_y = np.float32(CORNERS.T[..., None])
-    displaced = np.flatnonzero(((x != wanted_x * side) | (y != wanted_y * side)).any(axis=0))
-    x, y = (each[:, displaced].astype(np.float32) / side for each in (x, y))
+    displaced = np.flatnonzero(((columns != wanted_x * side) | (rows != wanted_y * side)).any(axis=0))
+    x, y = (each[:, displaced].astype(np.float32) / side for each in (columns, rows))
     dx, dy = x - x.mean(axis=0), y - y.mean(axis=0)
     xx, yy, xy = (
         (dx * dx).sum(axis=0) + CORNER_RIDGE,

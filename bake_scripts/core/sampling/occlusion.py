@@ -26,7 +26,7 @@ class SkyReading(NamedTuple):
     """(n,), whether most of them met the back of a face."""
 
 
-class Occlusion(NamedTuple):
+class TracedOcclusion(NamedTuple):
     sky: SkyReading
     ao: Floats
     """(n,), from all the rays."""
@@ -44,7 +44,7 @@ class Budget(NamedTuple):
 
 
 class Trace(Protocol):
-    def __call__(self, probes: Probes, budget: Budget, progress: Progress) -> Occlusion:
+    def __call__(self, probes: Probes, budget: Budget, progress: Progress) -> TracedOcclusion:
         """Probes that lie near each other should follow each other, so that their errors can cancel."""
 
 

@@ -18,6 +18,6 @@ class Quality:
 QUALITIES = {
     "draft": Quality(rays=24, sky_rays=6, tolerance=12, relief_cells=512),
     "standard": Quality(rays=144, sky_rays=14, tolerance=4.4, relief_cells=1024),
-    "high": Quality(rays=512, sky_rays=28, tolerance=2, relief_cells=2048),
-    "final": Quality(rays=2048, sky_rays=112, tolerance=1, relief_cells=2048),
+    "high": Quality(rays=600, sky_rays=23, tolerance=1.5, relief_cells=2048),
+    "final": Quality(rays=2048, sky_rays=112, tolerance=0.8, relief_cells=2048),
 }

@@ -66,7 +66,7 @@ class Estimates:
         return cls(values, variances, np.ones(count, bool), np.zeros(count, bool))
 
 
-class Outcome(NamedTuple):
+class FinishedRound(NamedTuple):
     """What a round leaves to the next."""
 
     grid: Grid
@@ -78,7 +78,9 @@ class Outcome(NamedTuple):
     """(4, cells), infinite where a cell must be traced all over."""
 
 
-def inherit(coarse: Outcome, grid: Grid, parent: Ints, normals: Floats) -> tuple[Estimates, Floats, Ints]:
+def inherit(
+    coarse: FinishedRound, grid: Grid, parent: Ints, normals: Floats
+) -> tuple[Estimates, Floats, Ints]:
     """Blended estimates for a finer grid, the error to expect of each, and each probe's old row or -1."""
     old, before = coarse.grid, coarse.estimates
     left, bottom = old.blocks.texels(old.cells[parent])
