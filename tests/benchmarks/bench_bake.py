@@ -1,6 +1,6 @@
 """How the whole `dirao bake` process scales: bench_bake.py [SECTION...]
 
-The hand-made recipe is slow, so all sections together take half an hour on two cores.
+The hand-made recipe is slow, so all sections together take a quarter of an hour on two cores.
 """
 
 import json
@@ -25,6 +25,7 @@ SUBJECTS = {  # model, object, and the UV layer; with none, one is generated
     "ship sails": ("dutch_ship/dutch_ship_medium_1k.gltf", "dutch_ship_medium_sails", ""),
     "tree trunk": ("tree/scene.gltf", "tree_tree material_0", ""),
 }
+QUALITIES = "draft", "standard", "high", "final"
 COMPARABLE = ["--uv", "UVMap", "--distance", "none", "--space", "object", "--axes", "blender"]
 
 
@@ -43,17 +44,12 @@ def bake_subject(folder, label, *flags, dirao=DIRAO):
     return run, baked
 
 
-def median_of_three(timed, *arguments):
-    """For the short runs whose time goes into a ratio."""
-    return sorted((timed(*arguments) for _ in range(3)), key=lambda each: each[0].seconds)[1]
-
-
-def recipe(folder, label, size=2048):
+def recipe(folder, label):
     """Its seconds and its map. It is so slow that each machine keeps them in build/."""
-    kept = ROOT / "build" / "recipes" / platform.node() / f"{label}-{size}.json"
+    kept = ROOT / "build" / "recipes" / platform.node() / f"{label}-2048.json"
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
-        run = script("recipe.py", *subject(folder, label), size, kept.with_suffix(".png"))
+        run = script("recipe.py", *subject(folder, label), 2048, kept.with_suffix(".png"))
         kept.write_text(json.dumps(run.result))
     return json.loads(kept.read_text())["seconds"], str(kept.with_suffix(".png"))
 
@@ -68,33 +64,27 @@ def materials(folder):
     for label, (model, name) in {**cases, "tree": ("tree/scene.gltf", "")}.items():
         flags = ["--object", name] if name else []
         full, bare = (
-            median_of_three(bake, MODELS / model, folder, *flags, *more)[0].seconds
+            bake(MODELS / model, folder, *flags, *more)[0].seconds
             for more in ([], ["--no-normal-maps", "--no-cutouts"])
         )
         row(label, f"{full:.1f} s", f"{bare:.1f} s", f"{full / bare:.2f}")
 
 
 def sizes(folder):
-    slow = recipe(folder, "chair", 4096)[0]
-    table("Object", "Size", "Time", "Peak memory", "Against the recipe")
-    for label in ("chair", "helmet leather"):
-        for size in (512, 2048, 4096, 8192):
-            run = bake_subject(folder, label, "--size", str(size))[0]
-            ratio = f"{slow / run.seconds:.0f}x ({slow:.0f} s)" if (label, size) == ("chair", 4096) else ""
-            row(label, size, f"{run.seconds:.1f} s", f"{run.gigabytes:.2f} GB", ratio)
+    labels = "chair", "helmet leather"
+    table("Size", *labels)
+    for size in (512, 4096, 8192):
+        runs = (bake_subject(folder, label, "--size", str(size))[0] for label in labels)
+        row(size, *(f"{run.seconds:.1f} s, {run.gigabytes:.2f} GB" for run in runs))
 
 
 def qualities(folder):
-    table("Object", "Quality", "Time", "Rays", "Blotch", "AO rms", "Angle rms")
-    for label in ("chair", "helmet leather"):
-        runs = {
-            name: bake_subject(folder, label, "--quality", name)
-            for name in ("draft", "standard", "high", "final")
-        }
-        found = errors(folder, label, *(baked["path"] for _, baked in runs.values()))
-        for (name, (run, baked)), error in zip(runs.items(), found, strict=True):
-            cost = f"{run.seconds:.1f} s", f"{baked['rays'] / 1e6:.1f} M"
-            row(label, name, *cost, f"{error['blotch']:.2f}", f"{error['rms']:.4f}", f"{error['angle']:.2f}°")
+    table("The chair", "Time", "Rays", "Blotch", "AO rms", "Angle rms")
+    runs = {name: bake_subject(folder, "chair", "--quality", name) for name in QUALITIES}
+    found = errors(folder, "chair", *(baked["path"] for _, baked in runs.values()))
+    for (name, (run, baked)), error in zip(runs.items(), found, strict=True):
+        cost = f"{run.seconds:.1f} s", f"{baked['rays'] / 1e6:.1f} M"
+        row(name, *cost, f"{error['blotch']:.2f}", f"{error['rms']:.4f}", f"{error['angle']:.2f}°")
 
 
 def scaling(folder):

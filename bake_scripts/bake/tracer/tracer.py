@@ -16,6 +16,8 @@ from .skies import AMOUNTS, ROUNDING, SKY, SKY_AND_COUNTS, RayLimit, read_sky, s
 
 RUN = 16
 """Probes that follow each other, whose sky rays together are enough to show that something is absent."""
+SKY_COST = 3
+"""A ray under the sky takes as long as this many of the AO node, so a probe gets that many times fewer."""
 BURIED_AO = 0.4
 """A buried probe that is lighter than this would leave no stitch, so it is not worth finding."""
 
@@ -55,7 +57,7 @@ class Tracer(ExitStack):
         wanted = np.broadcast_to(budget.ao_rays(sky), count)
         shaded = _anywhere_in_run(sky.ao < 1)
         needs_sky = shaded if fades else _anywhere_in_run(filtered)
-        rays = np.where(needs_sky, _powers_of_two(wanted), _node_counts(wanted)) * (wanted > 0)
+        rays = np.where(needs_sky, _powers_of_two(wanted / SKY_COST), _node_counts(wanted)) * (wanted > 0)
         ao = np.zeros(count, np.float32)
         if len(chosen := np.flatnonzero(rays * ~needs_sky)):
             clear = baker.with_ao_node(chosen, rays[chosen], portion(progress, 0.4, 0.7))
