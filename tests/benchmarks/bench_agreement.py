@@ -26,6 +26,7 @@ from directional_ao.bake_scripts.core.uv.texel_map import TexelMap
 from measuring import MODELS, row, table
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from support.reference import rms
 from support.scenes import angle_between
 
 HELMET = MODELS / "flight_helmet" / "FlightHelmet.gltf"
@@ -86,10 +87,6 @@ def against_tracing_mapped_normals():
 
 def planes(found):
     return np.vstack([found.sky.residuals, found.ao])
-
-
-def rms(values):
-    return np.sqrt(np.mean(np.square(values)))
 
 
 if MODELS.is_dir():

@@ -20,7 +20,7 @@ def corner_samples(blocks: Blocks, cells: Ints, side: int) -> Ints:
     """(cells, 4), the sample at each corner; where the chart does not reach it, the nearest that it does."""
     corners = np.stack([blocks.step(cells, dx * side, dy * side) for dx, dy in CORNERS], axis=1)
     if side == 1:  # such a cell is its first corner, and the others are only neighbours
-        return corners
+        return np.where(corners == EMPTY, cells[:, None], corners)
     cell, corner = np.nonzero(corners == EMPTY)
     square = blocks.square(side)
     rows, columns = np.divmod(np.arange(side * side), side)
@@ -88,11 +88,16 @@ def children(blocks: Blocks, cells: Ints, side: int) -> tuple[Ints, Ints]:
     return quarters[kept], kept // 4
 
 
+def corner_weights(x: Floats, y: Floats) -> Floats:
+    """(4, n), each corner's weight at places in a cell, from 0 to 1."""
+    return np.array([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y], np.float32)
+
+
 @cache
 def bilinear(side: int) -> Floats:
     """(4, side * side), each corner's weight at each sample of a cell."""
     y, x = np.indices((side, side)).reshape(2, -1) / side
-    return np.array([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y], np.float32)
+    return corner_weights(x, y)
 
 
 def unevenness(blocks: Blocks, cells: Ints, side: int, corners: Ints, normals: Floats) -> Floats:

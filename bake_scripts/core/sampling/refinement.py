@@ -29,8 +29,7 @@ class Grid:
     @classmethod
     def coarsest(cls, blocks: Blocks) -> "Grid":
         cells = np.flatnonzero(blocks.patches.max(axis=(1, 2)) != EMPTY) * blocks.size**2
-        corners = lattice.corner_samples(blocks, cells, blocks.size)
-        return cls(blocks, cells, blocks.size, np.where(corners == EMPTY, cells[:, None], corners))
+        return cls(blocks, cells, blocks.size, lattice.corner_samples(blocks, cells, blocks.size))
 
     def finer(self, split: Bools) -> tuple["Grid", Ints]:
         """The quarters of some cells, and for each of their probes the index of a cell of this grid."""
@@ -75,7 +74,7 @@ class FinishedRound(NamedTuple):
     corner_values: Floats
     """(4 channels, cells, 4 corners)"""
     edge_errors: Floats
-    """(4, cells), infinite where a cell must be traced all over."""
+    """(4, cells), as `visible_error.edge_errors` gives them."""
 
 
 def inherit(
@@ -87,7 +86,7 @@ def inherit(
     across, up = (
         (each.astype(np.float32) / old.side).clip(0, 1) for each in (grid.x - left, grid.y - bottom)
     )
-    blend = np.array([(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up])
+    blend = lattice.corner_weights(across, up)
     corners = np.ascontiguousarray(old.corners[parent].T)
     values = np.einsum("cnk,kn->cn", coarse.corner_values.take(parent, axis=1), blend)
     variances = np.einsum("ckn,kn->cn", before.variances.take(corners, axis=1), blend)
