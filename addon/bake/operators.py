@@ -10,7 +10,8 @@ from ...bake_scripts.background.worker import Worker
 from ...bake_scripts.bake.check import check
 from ...bake_scripts.bake.pipeline import bake_maps
 from ...bake_scripts.bake.report import BakeReport
-from ...bake_scripts.bake.results.storing import apply_report, copied_to
+from ...bake_scripts.bake.results.map_folder import copied_to
+from ...bake_scripts.bake.results.storing import apply_report
 from ...bake_scripts.bake.settings import BakeSettings
 from ...bake_scripts.core.common.wording import counted
 from .. import preview

@@ -9,9 +9,8 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...bake_scripts.batch.jobs.job_file import JOB_SUFFIX, save_job
 from ...bake_scripts.core.common.errors import DiraoError
-from ...bake_scripts.core.common.safe_files import UniqueNames
 from ...bake_scripts.core.common.wording import counted
-from ..common.images import packed_maps, write_packed
+from ..common.images import packed_maps, save_packed
 from ..common.property_types import absolute_path
 from ..common.registration import registration
 from ..common.selection import selected_targets
@@ -37,8 +36,8 @@ class DIRAO_OT_save_maps(Operator):
 
     def execute(self, context: Context) -> set[str]:
         try:
-            folder, names = absolute_path(self.directory), UniqueNames()
-            paths = [path for image in packed_maps() for path in write_packed(image, folder, names)]
+            folder = absolute_path(self.directory)
+            paths = save_packed(folder)
         except DiraoError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

@@ -2,13 +2,15 @@
 
 import dataclasses
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
 from bpy.types import Context, Image, Object
 
 from ...bake_scripts.bake.report import BakedMap, BakeReport
+from ...bake_scripts.bake.results.map_folder import MapDestination, copied_to
 from ...bake_scripts.bake.results.map_images import load_images, retire
-from ...bake_scripts.bake.results.storing import apply_report, copied_to, for_objects
+from ...bake_scripts.bake.results.storing import apply_report, for_objects
 from ...bake_scripts.blender.data.arrays import read_pixels
 from ...bake_scripts.blender.data.image_files import file_of
 from ...bake_scripts.blender.data.scratch import Scratch
@@ -67,7 +69,19 @@ def packed_maps() -> list[Image]:
     return [image for image in bpy.data.images if PROPERTY in image and image.packed_files and image.users]
 
 
-def write_packed(image: Image, folder: Path, names: UniqueNames) -> list[Path]:
+def save_packed(folder: Path) -> list[Path]:
+    """Write every packed map into a folder, and replace no file that is not this file's own."""
+    destination, names, paths = MapDestination(folder, bpy.data.objects.keys()), UniqueNames(), []
+    with TemporaryDirectory(prefix="dirao-") as scratch:
+        for image in packed_maps():
+            files = _write_packed(image, Path(scratch), names)
+            stem = files[0].stem.rpartition("_")[0] or files[0].name.partition(".")[0]
+            paths += destination.add(stem, files, [image.name])
+        with destination.written():
+            return paths
+
+
+def _write_packed(image: Image, folder: Path, names: UniqueNames) -> list[Path]:
     """The very bytes that were packed, a file for each UDIM tile. Blender's own saving can spoil a map."""
     paths = []
     for packed in image.packed_files:
@@ -88,5 +102,5 @@ def as_file(image: Image, scratch: Path) -> Path:
         write_image(path, read_pixels(image))
         return path
     if image.packed_files:
-        return write_packed(image, scratch, UniqueNames())[0]
+        return _write_packed(image, scratch, UniqueNames())[0]
     return file_of(image)

@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Object
 
+from ...bake_scripts.bake.plan.object_choice import cutters
 from ...bake_scripts.bake.plan.object_names import stand_ins
 from ...bake_scripts.blender.scene.snapshot import may_have_faces
 
@@ -16,8 +17,10 @@ def selected_targets(context: Context) -> list[Object]:
             for obj in context.view_layer.objects
             if _descends_from(obj, groups) and may_have_faces(obj) and not obj.hide_render
         )
-    # Select All takes colliders and cages too; they are baked only when nothing else is selected.
+    # Select All takes colliders, cages and cutters too; they are baked only when nothing else is selected.
     skipped = stand_ins([obj.name for obj in targets])
+    if len(targets) > 1:
+        skipped |= {obj.name for obj in cutters()}
     active = (
         context.view_layer.objects.active if context.scene.directional_ao.pairing == "selection" else None
     )

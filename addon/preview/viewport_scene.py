@@ -23,7 +23,7 @@ class CachedMesh:
 
     shape: Shape
     covered: Shape | None = None
-    """What Blender draws, if `shape` is a baked copy with other faces."""
+    """What Blender draws, if `shape` is a baked mesh with other faces."""
     uses: set[int] = field(default_factory=set)
     """The session_uid of everything whose change makes it out of date."""
 
@@ -74,7 +74,7 @@ class ViewportScene:
             owner = (instance.parent if instance.is_instance else source).original
             user = (owner, source.original, source.data.as_pointer())
             if user not in found:
-                found[user] = self._entry(source, owner, instance.is_instance, depsgraph, kept)
+                found[user] = self._entry(source, owner, instance.is_instance, kept)
             if entry := found[user]:
                 placements.setdefault((owner, entry), []).append(instance.matrix_world.copy())
         self._entries = kept
@@ -85,27 +85,26 @@ class ViewportScene:
         source: Object,
         owner: Object,
         instanced: bool,
-        depsgraph: Depsgraph,
         kept: dict[Hashable, CachedMesh],
     ) -> CachedMesh | None:
-        if SOURCE in owner:  # a baked copy is drawn through the object that it stands for
+        if SOURCE in owner:  # a hidden copy from 1.0, which is drawn through its object
             return None
         maps = maps_of(source.original, owner, instanced)
         materials = [slot.material and slot.material.original for slot in source.material_slots]
-        blocks = [*materials, *(block for each in maps for block in (each.image, each.baked_copy))]
+        blocks = [*materials, *(block for each in maps for block in (each.image, each.baked_mesh))]
         key = (
             source.data.as_pointer(),
             tuple(block and block.session_uid for block in blocks),
             tuple((each.record, each.slots) for each in maps),
         )
-        entry = kept.get(key) or self._entries.get(key) or self._read(source, materials, maps, depsgraph)
+        entry = kept.get(key) or self._entries.get(key) or self._read(source, materials, maps)
         if entry:
             entry.uses.update(block.session_uid for block in (owner, source.original, *blocks) if block)
             kept[key] = entry
         return entry
 
     def _read(
-        self, source: Object, materials: list[bpy.types.Material], maps: list[StoredMap], depsgraph: Depsgraph
+        self, source: Object, materials: list[bpy.types.Material], maps: list[StoredMap]
     ) -> CachedMesh | None:
         mesh = source.to_mesh()
         try:
@@ -113,17 +112,13 @@ class ViewportScene:
                 return None
             editing = source.original.mode == "EDIT"
             shape = Shape(mesh, materials, maps, self._tiles, _unhidden(mesh) if editing else slice(None))
-            copy = maps[0].baked_copy if maps and not editing else None
-            if not copy or have_same_faces(copy.data, mesh) or is_stale(source.original):
+            baked = maps[0].baked_mesh if maps and not editing else None
+            if not baked or have_same_faces(baked, mesh) or is_stale(source.original):
                 return CachedMesh(shape, uses=shape.uses)
         finally:
             source.to_mesh_clear()
         # The map is for the render's faces, as when a subdivision has fewer levels in the viewport.
-        evaluated = copy.evaluated_get(depsgraph)
-        try:
-            return CachedMesh(Shape(evaluated.to_mesh(), materials, maps, self._tiles), shape, shape.uses)
-        finally:
-            evaluated.to_mesh_clear()
+        return CachedMesh(Shape(baked, materials, maps, self._tiles), shape, shape.uses)
 
     def _place(self, placements: dict[tuple[Object, CachedMesh], list[object]]) -> None:
         by_key: dict[Hashable, ViewportModel] = {}

@@ -24,7 +24,8 @@ from .plan.map_plans import MapPlan
 from .plan.planner import plan_bake
 from .ray_limit import choose_ray_limit
 from .report import BakedMap, BakeReport
-from .results.storing import apply_report, copied_to
+from .results.map_folder import copied_to
+from .results.storing import apply_report
 from .settings import BakeSettings, MapSettings
 from .sources.texels import bake_texels
 from .sources.vertices import bake_vertices

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 
 from ..bake.report import BakedMap, BakeReport, read_map
-from ..bake.results.baked_copy import SUFFIX
+from ..bake.results.baked_meshes import SUFFIX
 from ..bake.results.map_images import load_images
 from ..bake.results.storing import apply_report
 from ..blender.data.fingerprint import fingerprint
@@ -17,10 +17,14 @@ from ..core.common.errors import DiraoError
 from .receipt import Receipt, sha256_of
 
 
-def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> None:
-    """Open a model with any maps that `dirao bake` wrote to `output`, or to the model's folder in it."""
+def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> Path:
+    """Open a model with any maps that `dirao bake` wrote to `output`, or to the model's folder in it.
+
+    Returns the file that was opened.
+    """
     if not output:
-        return open_model(model, trust_scripts)
+        open_model(model, trust_scripts)
+        return model
     found = [
         (folder, receipt) for folder in (output / model.stem, output) if (receipt := Receipt.read(folder))
     ]
@@ -34,11 +38,12 @@ def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> None:
     written = [name for name in receipt.outputs if "/" not in name and Path(name).suffix in MODEL_SUFFIXES]
     if written and receipt.inputs.get(receipt.source) != sha256_of(model):
         raise DiraoError(f'"{model.name}" is not the model that was baked to "{folder}". Bake it again.')
-    open_model(folder / written[0] if written else model, trust_scripts)
+    open_model(opened := folder / written[0] if written else model, trust_scripts)
     if not written:
         apply_report(BakeReport(maps, device="", seconds=0), pack=False)
     elif not written[0].endswith(".blend"):
         _store_again(maps)
+    return opened
 
 
 def _store_again(maps: list[BakedMap]) -> None:

@@ -1,7 +1,6 @@
 """The other files that decide what an opened model looks like."""
 
 import glob
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +10,11 @@ import bpy
 
 from ..blender.data.bundled_libraries import bundled_module
 from ..blender.data.stored_maps import stored_maps
-from ..blender.models.formats import USD_SUFFIXES
+from ..blender.models.formats import GLTF_SUFFIXES, USD_SUFFIXES
+from ..blender.models.gltf_json import read_gltf_json
 from ..blender.models.text_checks import material_libraries
 
 TILE_TOKEN = re.compile("<UDIM>|<UVTILE>")
-GLB_JSON_START = 20
 
 
 def referenced_files(source: Path) -> set[Path]:
@@ -38,8 +37,8 @@ def _tiles(path: Path) -> list[Path]:
 def _read_by_importer(source: Path) -> Iterator[str]:
     """Files that Blender keeps no link to once it has imported them."""
     suffix = source.suffix.lower()
-    if suffix in (".gltf", ".glb"):
-        document = _gltf_json(source)
+    if suffix in GLTF_SUFFIXES:
+        document = read_gltf_json(source)
         uris = (entry.get("uri", "") for key in ("buffers", "images") for entry in document.get(key, ()))
         yield from (unquote(uri) for uri in uris if uri and not uri.startswith("data:"))
     elif suffix == ".obj":
@@ -47,12 +46,3 @@ def _read_by_importer(source: Path) -> Iterator[str]:
     elif suffix in USD_SUFFIXES and (usd := bundled_module("pxr.UsdUtils")):
         layers, assets, missing = usd.ComputeAllDependencies(str(source))
         yield from (*(layer.realPath for layer in layers), *assets, *missing)
-
-
-def _gltf_json(source: Path) -> dict:
-    with source.open("rb") as file:
-        header = file.read(GLB_JSON_START)
-        is_binary = header.startswith(b"glTF")
-        return json.loads(
-            file.read(int.from_bytes(header[12:16], "little")) if is_binary else header + file.read()
-        )

@@ -52,11 +52,16 @@ def run(arguments: argparse.Namespace) -> int:
 
     from ..bake.plan.object_choice import choose_objects
     from ..batch.baked_model import open_baked
-    from ..export.pipeline import bake_and_export, check_export
+    from ..batch.receipt import sha256_of
+    from ..export.job import ExportSource
+    from ..export.pipeline import bake_and_export, check_export, open_origin
 
+    opened = arguments.input and open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
+    objects, whole = choose_objects(arguments.objects), not arguments.objects
+    origin = dataclasses.replace(open_origin(objects), whole=whole)
     if arguments.input:
-        open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
-    objects = choose_objects(arguments.objects)
+        origin = dataclasses.replace(origin, source=arguments.input, content=sha256_of(arguments.input))
+    source = ExportSource(origin, opened and opened.absolute(), whole)
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)
     if arguments.relief or arguments.rebake:  # either replaces the maps, so their age does not matter
@@ -68,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
     rebake, disposable = arguments.rebake and not arguments.relief, bool(arguments.input)
     with progress_bar() as progress:
         report = bake_and_export(
-            objects, settings, path, bake_settings, progress, rebake=rebake, disposable=disposable
+            objects, settings, path, bake_settings, source, progress, rebake=rebake, disposable=disposable
         )
     if given and not (report.baked or arguments.relief):
         unused = "The stored bake was used, so the bake's options did nothing. --rebake applies them."

@@ -1,27 +1,15 @@
 """Putting finished files in place, without ever replacing someone's work unasked."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..core.common.errors import DiraoError
-from ..core.common.ownership import Owner, owner_of
-from ..core.common.safe_files import read_existing, write_if_changed
+from ..core.common.ledger import Ledger
+from ..core.common.ownership import Origin, Owner, digest, file_digest, owner_of
+from ..core.common.safe_files import write_if_changed
 from ..core.common.wording import listed
 
 LEDGER_NAME = ".dirao-export.json"
-LEDGER_FORMAT = 1
-
-
-def digest(content: bytes) -> str:
-    """Ignores line endings, which version control changes."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
-
-
-def file_digest(path: Path) -> str | None:
-    content = read_existing(path)
-    return None if content is None else digest(content)
 
 
 def refuse(obstacles: Sequence[tuple[Path, str]]) -> None:
@@ -31,22 +19,30 @@ def refuse(obstacles: Sequence[tuple[Path, str]]) -> None:
         raise DiraoError(f"Nothing was exported: {named}. Choose another name, or turn on overwrite.")
 
 
-def deliver(files: Mapping[str, bytes], folder: Path, overwrite: bool) -> list[Path]:
-    """Write files by name into a folder, where a hidden ledger remembers which are ours."""
-    written, digests = _read_ledger(folder), {name: digest(content) for name, content in files.items()}
-    owners = {name: owner_of(file_digest(folder / name), written.get(name), digests[name]) for name in files}
+def deliver(files: Mapping[str, bytes], model: Path, origin: Origin | None, overwrite: bool) -> list[Path]:
+    """Write a model and the files beside it, by name. A hidden ledger remembers which are ours."""
+    folder = model.parent
+    ledger, digests = Ledger.read(folder / LEDGER_NAME), {name: digest(each) for name, each in files.items()}
+    owners = {
+        name: owner_of(file_digest(folder / name), ledger.digests.get(name), digests[name]) for name in files
+    }
+    recorded = ledger.marks.get(model.name, [])
+    if origin and model.exists() and owners[model.name] == Owner.US:
+        owners[model.name] = origin.owner(folder, recorded) if recorded else _unmarked_owner(model, origin)
     if not overwrite:
         refuse([(folder / name, owner.value) for name, owner in owners.items() if owner != Owner.US])
+    if origin:
+        continues = model.exists() and owners[model.name] == Owner.US
+        ledger.marks[model.name] = origin.marks(folder, recorded if continues else ())
     for name, content in files.items():  # recorded one by one, so that a killed export blocks no later one
         write_if_changed(folder / name, content)
-        written[name] = digests[name]
-        ledger = json.dumps({"format": LEDGER_FORMAT, "files": written}, indent=1, sort_keys=True)
-        write_if_changed(folder / LEDGER_NAME, ledger.encode())
+        ledger.digests[name] = digests[name]
+        write_if_changed(ledger.path, ledger.content())
     return [folder / name for name in files]
 
 
-def _read_ledger(folder: Path) -> dict[str, str]:
-    try:
-        return dict(json.loads(read_existing(folder / LEDGER_NAME) or b"")["files"])
-    except (ValueError, KeyError, TypeError):  # with no ledger to trust, no file counts as ours
-        return {}
+def _unmarked_owner(model: Path, origin: Origin) -> Owner:
+    """A ledger from 1.0 names no objects, but the model does, unless it is in a package."""
+    content = model.read_bytes()
+    holds_ours = content.startswith(b"\x1f\x8b") or any(name.encode() in content for name in origin.objects)
+    return Owner.US if holds_ours else Owner.OTHER_OBJECTS

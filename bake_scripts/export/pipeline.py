@@ -10,20 +10,25 @@ import bpy
 from ..background.scene_transfer import start_on_scene
 from ..background.worker import Worker
 from ..bake.pipeline import bake, bake_maps
-from ..bake.plan.high_low_pairs import find_pairs, without_sources
+from ..bake.plan.high_low_pairs import find_pairs, with_partners, without_sources
 from ..bake.report import BakeReport
 from ..bake.results.storing import apply_report, is_stale
 from ..bake.settings import BakeSettings
+from ..blender.data.image_files import saved_path
 from ..blender.data.scratch import Scratch
 from ..blender.data.stored_maps import stored_maps
 from ..blender.scene.snapshot import take_snapshots
+from ..blender.scene.targets import make_target
 from ..core.common.errors import DiraoError, SettingsError
+from ..core.common.ownership import Origin
 from ..core.common.progress import Progress, portion, silent
 from ..core.common.safe_files import require_writable, safe_name
 from ..core.common.wording import quoted
 from .engines.gltf_and_godot import export_glb
 from .engines.unity.exporter import PACKAGE_SUFFIX, export_unity
 from .engines.unreal import export_unreal
+from .job import ExportJob, ExportSource
+from .model.members import with_detail_levels
 from .report import ExportReport
 from .settings import ExportSettings
 
@@ -43,7 +48,9 @@ def export(
     """Write the objects for an engine. Those with no map are baked first; nothing else changes."""
     objects, settings = list(objects), settings or ExportSettings()
     path = check_export(objects, settings, Path(path))
-    return bake_and_export(objects, settings, path, bake_settings or BakeSettings(), progress)
+    return bake_and_export(
+        objects, settings, path, bake_settings or BakeSettings(), ExportSource(open_origin(objects)), progress
+    )
 
 
 def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, path: Path) -> Path:
@@ -65,39 +72,67 @@ def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, 
     return path
 
 
+def open_origin(objects: Sequence[bpy.types.Object]) -> Origin:
+    """For some objects of a file that the artist has open."""
+    return Origin(saved_path(), [obj.name for obj in objects])
+
+
 def bake_and_export(
     objects: Sequence[bpy.types.Object],
     settings: ExportSettings,
     path: Path,
-    bake_settings: BakeSettings | None,
+    bake_settings: BakeSettings,
+    source: ExportSource,
     progress: Progress = silent,
     *,
     rebake: bool = False,
     disposable: bool = False,
     baker: Callable[..., BakeReport] = bake,
 ) -> ExportReport:
-    """Bake the objects that have no map, unless `bake_settings` is None, and export all that have one.
+    """Bake the objects that have no map, and export them with their levels of detail.
 
     Exporting rebuilds the open file, so unless that is `disposable` it works on a copy in another Blender.
     """
     # A worker could not import a caller's own subclass of the settings.
     settings = replace(ExportSettings.part_of(settings), name=model_name(objects, settings))
+    pairs = find_pairs(objects, bake_settings)
+    objects = objects if bake_settings.pairing == "selection" else with_detail_levels(objects)
     report = ExportReport()
-    if bake_settings and (missing := to_bake(objects, bake_settings, rebake)):
+    if missing := to_bake(objects, bake_settings, rebake):
         baked = baker(missing, bake_settings, progress=portion(progress, 0, BAKE_SHARE))
         report = ExportReport(baked=True, notes=[*baked.notes], warnings=[*baked.warnings])
         progress = portion(progress, BAKE_SHARE, 1)
+    drawn = without_sources(objects, pairs)
+    sculpts = [obj for obj in with_partners(drawn, pairs) if obj not in drawn]
+    arguments: dict[str, Any] = {"drawn": len(drawn), "source": source, "settings": settings, "path": path}
     if disposable:
-        progress(0, "Reading the model")
-        mapped = [obj for obj in objects if stored_maps(obj)]
-        written = EXPORTERS[settings.to](mapped, safe_name(settings.name), settings, path, progress)
+        written = write_export([*drawn, *sculpts], **arguments, progress=progress)
     else:
         with Worker() as worker:
-            arguments = {"settings": settings, "path": path, "bake_settings": None, "disposable": True}
-            start_on_scene(worker, bake_and_export, objects, **arguments)
+            start_on_scene(worker, write_export, [*drawn, *sculpts], **arguments)
             written = worker.wait(progress)
-    warnings = list(dict.fromkeys(report.warnings + written.warnings))
-    return replace(written, baked=report.baked, notes=report.notes + written.notes, warnings=warnings)
+    notes, warnings = (
+        list(dict.fromkeys(lines))
+        for lines in (report.notes + written.notes, report.warnings + written.warnings)
+    )
+    return replace(written, baked=report.baked, notes=notes, warnings=warnings)
+
+
+def write_export(
+    objects: Sequence[bpy.types.Object],
+    drawn: int,
+    source: ExportSource,
+    settings: ExportSettings,
+    path: Path,
+    progress: Progress,
+) -> ExportReport:
+    """The first `drawn` objects leave; the rest are their sculpts and cages."""
+    progress(0, "Reading the model")
+    job = ExportJob(
+        objects[:drawn], objects[drawn:], source, settings, safe_name(settings.name), path, progress
+    )
+    EXPORTERS[settings.to](job)
+    return job.report
 
 
 def export_for_panel(
@@ -130,7 +165,8 @@ def to_bake(
     receivers = without_sources(objects, find_pairs(objects, settings))
     with Scratch() as scratch:
         snapshots = take_snapshots([obj for obj in missing if obj in receivers], scratch)
-        missing = [obj for obj, snapshot in snapshots.items() if snapshot.shown]
+        targets = [make_target(obj, snapshot, scratch) for obj, snapshot in snapshots.items()]
+        missing = [target.obj for target in targets if target and target.areas.any()]
     return list(objects) if missing and settings.pairing == "selection" else missing
 
 

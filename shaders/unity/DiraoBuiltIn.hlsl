@@ -50,10 +50,10 @@ struct Varyings
 {
     float4 pos : SV_POSITION;
     DiraoPoint at;
-    float4 lightmapUV : TEXCOORD5;
-    float3 vertexLight : TEXCOORD6;
-    UNITY_LIGHTING_COORDS(7, 8)
-    UNITY_FOG_COORDS(9)
+    float4 lightmapUV : TEXCOORD7;
+    float3 vertexLight : TEXCOORD8;
+    UNITY_LIGHTING_COORDS(9, 10)
+    UNITY_FOG_COORDS(11)
     UNITY_VERTEX_INPUT_INSTANCE_ID
     UNITY_VERTEX_OUTPUT_STEREO
 };

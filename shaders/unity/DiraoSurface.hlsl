@@ -7,9 +7,9 @@
 #define DIRAO_HLSL
 #include "DiraoLighting.hlsl"
 
-#define DIRAO_FROM_UV1 1
 #define DIRAO_FROM_VERTICES 2
 #define DIRAO_NO_MAP 3
+#define DIRAO_FROM_UV2 4
 #define DIRAO_TANGENT_SPACE 0
 #define DIRAO_OBJECT_SPACE 1
 #define DIRAO_HEMISPHERE 1
@@ -20,10 +20,12 @@ Texture2D _DirectionalAO; SamplerState sampler_DirectionalAO;
 Texture2D _MainTex; SamplerState sampler_MainTex;
 Texture2D _BumpMap; SamplerState sampler_BumpMap;
 Texture2D _MaskMap; SamplerState sampler_MaskMap;
+Texture2D _OcclusionMap; SamplerState sampler_OcclusionMap;
 Texture2D _EmissionMap; SamplerState sampler_EmissionMap;
 
 CBUFFER_START(UnityPerMaterial)
-    float4 _MainTex_ST, _BumpMap_ST, _MaskMap_ST, _EmissionMap_ST;
+    float4 _MainTex_ST, _BumpMap_ST, _MaskMap_ST, _EmissionMap_ST, _OcclusionMap_ST;
+    float4 _MainTex_UV, _BumpMap_UV, _MaskMap_UV, _EmissionMap_UV, _OcclusionMap_UV;
     float4 _Color, _EmissionColor, _SkyColor, _GroundColor;
     float _MapSource, _MapSpace, _OcclusionStrength, _BentStrength, _SpecularOcclusion, _MultiBounce;
     float _AmbientSource, _AmbientFactor, _SelfShadow, _AttenuationStrength, _ConeSoftness;
@@ -39,6 +41,11 @@ struct DiraoVertex
     float2 uv0 : TEXCOORD0;
     float2 uv1 : TEXCOORD1;
     float2 uv2 : TEXCOORD2;
+    float2 uv3 : TEXCOORD3;
+    float2 uv4 : TEXCOORD4;
+    float2 uv5 : TEXCOORD5;
+    float2 uv6 : TEXCOORD6;
+    float2 uv7 : TEXCOORD7;
     float4 color : COLOR;
     UNITY_VERTEX_INPUT_INSTANCE_ID
 };
@@ -46,11 +53,13 @@ struct DiraoVertex
 // Directions are in world space.
 struct DiraoPoint
 {
-    float4 uv : TEXCOORD0;       // the model's textures in xy, the map in zw
+    float4 uv : TEXCOORD0;       // the base color in xy, the map in zw
     float3 position : TEXCOORD1;
     float3 normal : TEXCOORD2;
     float4 tangent : TEXCOORD3;  // the bitangent's sign in w
     float4 color : TEXCOORD4;    // the tint; or the bent normal and AO, if the vertices hold them
+    float4 bumpAndMask : TEXCOORD5;
+    float4 emissionAndOcclusion : TEXCOORD6;
 };
 
 struct DiraoSurface
@@ -79,10 +88,28 @@ float3 DiraoBentNormal(DiraoPoint at, float3 rgb)
     return _MapSpace == DIRAO_OBJECT_SPACE ? DIRAO_NORMAL_TO_WORLD(stored) : stored;
 }
 
+float2 DiraoChannel(DiraoVertex v, float channel)
+{
+    float2 low = channel < 2 ? (channel < 1 ? v.uv0 : v.uv1) : (channel < 3 ? v.uv2 : v.uv3);
+    float2 high = channel < 6 ? (channel < 5 ? v.uv4 : v.uv5) : (channel < 7 ? v.uv6 : v.uv7);
+    return channel < 4 ? low : high;
+}
+
+// `reading` has the UV channel in x. Its y and z shear the UVs, which with the tiling can turn them.
+float2 DiraoTextureUV(DiraoVertex v, float4 tiling, float4 reading)
+{
+    float2 uv = DiraoChannel(v, reading.x);
+    return uv * tiling.xy + uv.yx * reading.yz + tiling.zw;
+}
+
+#define DIRAO_UV(v, name) DiraoTextureUV(v, name##_ST, name##_UV)
+
 DiraoPoint DiraoPlace(DiraoVertex v)
 {
     DiraoPoint at;
-    at.uv = float4(v.uv0, _MapSource == DIRAO_FROM_UV1 ? v.uv1 : v.uv0);
+    at.uv = float4(DIRAO_UV(v, _MainTex), DiraoChannel(v, _MapSource < DIRAO_FROM_UV2 ? _MapSource : _MapSource - 2));
+    at.bumpAndMask = float4(DIRAO_UV(v, _BumpMap), DIRAO_UV(v, _MaskMap));
+    at.emissionAndOcclusion = float4(DIRAO_UV(v, _EmissionMap), DIRAO_UV(v, _OcclusionMap));
     at.position = DIRAO_POINT_TO_WORLD(v.vertex.xyz);
     at.normal = DIRAO_NORMAL_TO_WORLD(v.normal);
     float3 tangent = DIRAO_DIRECTION_TO_WORLD(v.tangent.xyz);  // zero on some slivers
@@ -96,7 +123,7 @@ DiraoPoint DiraoPlace(DiraoVertex v)
 float4 DiraoBaseColor(DiraoPoint at)
 {
     float4 tint = _MapSource == DIRAO_FROM_VERTICES ? float4(1, 1, 1, 1) : at.color;
-    return _MainTex.Sample(sampler_MainTex, TRANSFORM_TEX(at.uv, _MainTex)) * _Color * tint;
+    return _MainTex.Sample(sampler_MainTex, at.uv.xy) * _Color * tint;
 }
 
 // In a depth or shadow pass, a transparent surface is solid where it is over the threshold.
@@ -121,13 +148,13 @@ DiraoSurface DiraoReadSurface(DiraoPoint at, bool front)
 #endif
     surface.albedo = base.rgb;
 
-    float4 mask = _MaskMap.Sample(sampler_MaskMap, TRANSFORM_TEX(at.uv, _MaskMap));
+    float4 mask = _MaskMap.Sample(sampler_MaskMap, at.bumpAndMask.zw);
     surface.metallic = mask.r * _Metallic;
     surface.smoothness = mask.a * _Smoothness;
-    float3 glow = _EmissionMap.Sample(sampler_EmissionMap, TRANSFORM_TEX(at.uv, _EmissionMap)).rgb;
+    float3 glow = _EmissionMap.Sample(sampler_EmissionMap, at.emissionAndOcclusion.xy).rgb;
     surface.emission = glow * _EmissionColor.rgb * _EmissionStrength;
 
-    float3 bump = UnpackNormal(_BumpMap.Sample(sampler_BumpMap, TRANSFORM_TEX(at.uv, _BumpMap)));
+    float3 bump = UnpackNormal(_BumpMap.Sample(sampler_BumpMap, at.bumpAndMask.xy));
     surface.normal = DiraoFromTangentSpace(at, float3(bump.xy * _BumpScale, lerp(1.0, bump.z, saturate(_BumpScale))));
 
     float4 map = _DirectionalAO.Sample(sampler_DirectionalAO, at.uv.zw);
@@ -137,7 +164,9 @@ DiraoSurface DiraoReadSurface(DiraoPoint at, bool front)
     if (_MapSource == DIRAO_NO_MAP)
         map = float4(surface.normal, 1.0);
     surface.bent = normalize(lerp(surface.normal, map.rgb, _BentStrength));
-    surface.ao = lerp(1.0, map.a, _OcclusionStrength);
+    // The artist's own occlusion stands for the same shadows, so the darker wins.
+    float own = _OcclusionMap.Sample(sampler_OcclusionMap, at.emissionAndOcclusion.zw).g;
+    surface.ao = min(lerp(1.0, map.a, _OcclusionStrength), own);
 
     // Only the front was baked: the back borrows its mirror image.
     if (!front)

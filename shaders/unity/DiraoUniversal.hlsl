@@ -25,8 +25,8 @@ struct Varyings
 {
     float4 pos : SV_POSITION;
     DiraoPoint at;
-    float4 vertexLightAndFog : TEXCOORD5;
-    float2 lightmapUV : TEXCOORD6;
+    float4 vertexLightAndFog : TEXCOORD7;
+    float2 lightmapUV : TEXCOORD8;
     UNITY_VERTEX_INPUT_INSTANCE_ID
     UNITY_VERTEX_OUTPUT_STEREO
 };

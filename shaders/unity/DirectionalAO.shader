@@ -7,7 +7,7 @@ Shader "Directional AO/Lit"
     {
         [Header(Directional AO)]
         [NoScaleOffset] _DirectionalAO ("Bent Normal (RGB) AO (A)", 2D) = "white" {}
-        [Enum(UV0, 0, UV1, 1, Vertex Color, 2, None, 3)] _MapSource ("Read From", Float) = 3
+        [Enum(UV0, 0, UV1, 1, UV2, 4, UV3, 5, UV4, 6, Vertex Color, 2, None, 3)] _MapSource ("Read From", Float) = 3
         [Enum(Tangent, 0, Object, 1, World, 2)] _MapSpace ("Space", Float) = 0
         _OcclusionStrength ("AO", Range(0, 1)) = 1
         _BentStrength ("Bent Normal", Range(0, 1)) = 1
@@ -34,9 +34,17 @@ Shader "Directional AO/Lit"
         _MaskMap ("Metallic (R) Smoothness (A)", 2D) = "white" {}
         _Metallic ("Metallic", Range(0, 1)) = 0
         _Smoothness ("Smoothness", Range(0, 1)) = 0.5
+        _OcclusionMap ("Occlusion Map (G)", 2D) = "white" {}
         _EmissionMap ("Emission Map", 2D) = "white" {}
         _EmissionColor ("Emission Color", Color) = (0, 0, 0, 1)
         _EmissionStrength ("Emission Strength", Float) = 1
+
+        [Header(UV Channel in X and Shear in Y and Z)]
+        _MainTex_UV ("Base Map", Vector) = (0, 0, 0, 0)
+        _BumpMap_UV ("Normal Map", Vector) = (0, 0, 0, 0)
+        _MaskMap_UV ("Metallic and Smoothness", Vector) = (0, 0, 0, 0)
+        _OcclusionMap_UV ("Occlusion Map", Vector) = (0, 0, 0, 0)
+        _EmissionMap_UV ("Emission Map", Vector) = (0, 0, 0, 0)
 
         [Header(Transparency)]
         [Toggle(_ALPHATEST_ON)] _AlphaClip ("Alpha Clipping", Float) = 0

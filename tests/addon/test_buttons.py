@@ -73,7 +73,7 @@ def test_unsaved_paint_cuts_an_occluder_away(floor):
 def test_passes_go_to_the_folder_and_composite_back_to_the_map(floor, scene, tmp_path):
     scene.directional_ao.folder = str(tmp_path / "new" / "maps")
     bpy.ops.directional_ao.bake_passes()
-    names = {path.stem for path in (tmp_path / "new" / "maps").iterdir()}
+    names = {path.stem for path in (tmp_path / "new" / "maps").glob("*.png")}
     assert names == {"Floor_dirao", "Floor_positive", "Floor_negative", "Floor_ao"}
     assert not stored_maps(floor)[0].image.packed_file
     baked = read_pixels(stored_maps(floor)[0].image)

@@ -92,7 +92,7 @@ def test_linked_duplicates_each_get_their_own_ao_and_stay_linked(scene, uvs, tex
     quick_bake(tiles, texture_set=texture_set)
     assert [ao_near(tile, tile.location) for tile in tiles] == [OPEN, SHADED, OPEN]
     assert first.data.users == 3
-    assert bool(stored_maps(first)[0].baked_copy) == (texture_set == "atlas")
+    assert bool(stored_maps(first)[0].baked_mesh) == (texture_set == "atlas")
 
 
 @pytest.mark.parametrize("override", [False, True])
@@ -108,7 +108,8 @@ def test_a_library_object_keeps_its_map_and_the_library_is_untouched(scene, tmp_
     quick_bake([linked])
     save_and_reopen(tmp_path / "scene.blend")
     assert ao_near(bpy.context.scene.objects["Tile"], (0, 0, 0)) == SHADED
-    assert sorted(bpy.context.scene.objects.keys()) == ["Lid", "Tile", "Tile_baked"]
+    assert sorted(bpy.context.scene.objects.keys()) == ["Lid", "Tile"]
+    assert [mesh.name for mesh in bpy.data.meshes if "_baked" in mesh.name] == ["Tile_baked"]
     assert library.read_bytes() == content
 
 

@@ -12,7 +12,6 @@ from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.cli.main import main
 from directional_ao.bake_scripts.export import pipeline
 from directional_ao.bake_scripts.export.pipeline import to_bake
-from directional_ao.bake_scripts.export.report import ExportReport
 from PIL import Image
 from support.exports import add_animated_rig, add_valley, export_here, store_map
 from support.library import bake, write_obj
@@ -119,6 +118,8 @@ def test_the_settings_may_be_of_the_callers_own_class(scene, tmp_path):
 def test_a_batch_gives_a_warning_of_both_the_bake_and_the_export_once(scene, tmp_path, monkeypatch):
     bake_maps = bake_file.bake_maps
     monkeypatch.setattr(bake_file, "bake_maps", lambda *given: replace(bake_maps(*given), warnings=["Both"]))
-    monkeypatch.setitem(pipeline.EXPORTERS, "gltf", lambda *_: ExportReport(warnings=["Both", "Export"]))
+    monkeypatch.setitem(
+        pipeline.EXPORTERS, "gltf", lambda job: job.report.warnings.extend(["Both", "Export"])
+    )
     _, report = bake(write_obj(tmp_path / "a.obj"), "-o", tmp_path / "out", "--export", "gltf")
     assert report["assets"][0]["warnings"] == ["Both", "Export"]

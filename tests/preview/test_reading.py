@@ -186,11 +186,11 @@ def test_vertex_colors_in_tangent_space_follow_the_render_uvs(scene):
 
 
 @pytest.mark.parametrize("options", [{"space": "object"}, {"space": "tangent"}, {"target": "vertex"}])
-def test_a_map_on_a_baked_copy(scene, options):
+def test_a_map_on_a_baked_mesh(scene, options):
     floor = add_mesh("Floor", [(0, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (0, 0.5, 0)], [range(4)])
     floor.modifiers.new("Mirror", "MIRROR")
     beside_a_wall(floor, **options)
-    assert stored_maps(floor)[0].baked_copy
+    assert stored_maps(floor)[0].baked_mesh
 
 
 @given(st.integers(0, 999), st.floats(-360, 360), st.floats(-90, 90), st.floats(-4, 4))

@@ -45,7 +45,7 @@ def test_every_kind_of_map_is_found_and_is_current(yard):
     (packed,), (copied,), (linked,), (colors,) = (stored_maps(yard[name]) for name in names)
     assert not any(is_stale(yard[name]) for name in names)
     assert packed.image.packed_file and packed.record.encoding.space == "tangent"
-    assert copied.record.uv_layer in copied.baked_copy.data.uv_layers
+    assert copied.record.uv_layer in copied.baked_mesh.uv_layers
     assert not linked.image.packed_file and linked.record.distance == 5
     attribute = yard["Colored"].data.color_attributes[colors.record.attribute]
     for values in (

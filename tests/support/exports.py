@@ -2,16 +2,18 @@
 
 import bpy
 import numpy as np
+from directional_ao import BakeSettings
 from directional_ao.bake_scripts.blender.data.fingerprint import fingerprint
 from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, store_maps, stored_maps
 from directional_ao.bake_scripts.core.common.vectors import unit
 from directional_ao.bake_scripts.core.maps.encoding import Encoding
 from directional_ao.bake_scripts.core.maps.record import MapRecord
-from directional_ao.bake_scripts.export.pipeline import bake_and_export
+from directional_ao.bake_scripts.export.job import ExportSource
+from directional_ao.bake_scripts.export.pipeline import bake_and_export, open_origin
 from directional_ao.bake_scripts.export.settings import ExportSettings
 from embreex import mesh_construction, rtcore_scene
 
-from .plans import add_rig
+from .plans import QUICK, add_rig
 from .scenes import add_material, add_mesh
 from .unity import centres
 
@@ -89,9 +91,10 @@ def store_map(obj, rgba=(0.5, 0.5, 1, 0.6), size=4, layer="UVMap", slots=None, n
     return obj
 
 
-def export_here(objects, path, **options):
+def export_here(objects, path, whole=False, **options):
     """Export in this process, which saves starting a Blender but spoils the open file."""
-    return bake_and_export(objects, ExportSettings(**options), path, None, disposable=True)
+    source, small = ExportSource(open_origin(objects), whole=whole), BakeSettings(**QUICK)
+    return bake_and_export(objects, ExportSettings(**options), path, small, source, disposable=True)
 
 
 def traced(corners, normals, rays=1024):

@@ -52,14 +52,13 @@ def quick_bake(objects, folder=None, **options):
 def ao_near(obj, point):
     """The stored map's AO in the middle of the upward triangle nearest to a point, as an engine reads it."""
     (stored,) = stored_maps(obj)
-    holder = stored.baked_copy or obj
     with Scratch() as scratch:
-        target = make_target(holder, take_snapshots([holder], scratch)[holder], scratch)
+        target = make_target(obj, take_snapshots([obj], scratch)[obj], scratch)
         vertices, corners = target.triangles
         a, b, c = target.points[vertices.T]
         distances = np.linalg.norm((a + b + c) / 3 - point, axis=1)
         nearest = np.argmin(np.where(np.cross(b - a, c - a)[:, 2] > 0, distances, np.inf))
-        uv = read_uvs(target.mesh, stored.record.uv_layer)[corners[nearest]].mean(axis=0)
+        uv = read_uvs(stored.baked_mesh or target.mesh, stored.record.uv_layer)[corners[nearest]].mean(axis=0)
     return bilinear(read_pixels(stored.image), [uv])[0, 3]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from directional_ao.bake_scripts.core.common.vectors import unit
+from directional_ao.bake_scripts.core.common.vectors import expand, unit
 from PIL import Image
 
 from .fbx_reader import read_fbx
@@ -48,10 +48,10 @@ class Material:
         self.floats, self.colors, self.slots = saved["m_Floats"], saved["m_Colors"], saved["m_TexEnvs"]
         self.textures = {name: assets[slot["m_Texture"]["guid"]] for name, slot in self.slots.items()}
 
-    def sample(self, name, uvs):
+    def sample(self, name, uvs, shear=0):
         """Bilinear, with the wrap mode of the texture's .meta file."""
         path, slot = self.textures[name], self.slots[name]
-        uvs = uvs * [*slot["m_Scale"].values()] + [*slot["m_Offset"].values()]
+        uvs = uvs * [*slot["m_Scale"].values()] + [*slot["m_Offset"].values()] + shear
         return sample(path, uvs, read_meta(path)["TextureImporter"]["textureSettings"]["wrapU"])
 
 
@@ -121,8 +121,15 @@ class Renderer:
         if source == 2:
             bent = self.to_world(self.colors[..., :3], object_space, lambda corners: corners)
             return unit(centres(bent)), centres(self.colors)[:, 3]
-        rgba = material.sample("_DirectionalAO", centres(self.uvs[source]))
-        return self.to_world(rgba[:, :3], object_space, centres), rgba[:, 3]
+        rgba = material.sample("_DirectionalAO", centres(self.uvs[source if source < 2 else source - 2]))
+        own = self.read(material, "_OcclusionMap")[:, 1] if "_OcclusionMap" in material.textures else 1
+        return self.to_world(rgba[:, :3], object_space, centres), np.minimum(rgba[:, 3], own)
+
+    def read(self, material, name):
+        """One of the model's own textures at the centre of each triangle, as our shader reads it."""
+        channel, *shear, _ = material.colors.get(f"{name}_UV", dict.fromkeys("rgba", 0)).values()
+        uvs = centres(self.uvs[channel])
+        return material.sample(name, uvs, uvs[:, ::-1] * shear)
 
 
 def centres(corners):
@@ -130,14 +137,16 @@ def centres(corners):
 
 
 def read_renderers(path):
-    return {name: _renderer(name, mesh) for name, mesh in read_fbx(path)["meshes"].items()}
+    return {name: _renderer(name, mesh) for name, mesh in read_fbx(path)["meshes"].items() if mesh["visible"]}
 
 
 def _renderer(name, mesh):
-    assert mesh["only_triangles"]
+    sides = np.array(mesh["sides"])
+    faces, steps = expand(sides - 2)
+    fans = (np.cumsum(sides) - sides)[faces, None] + np.c_[0 * steps, steps + 1, steps + 2]
 
     def corners(values):
-        return np.reshape(values, (len(mesh["materials"]), 3, -1))
+        return np.reshape(values, (sides.sum(), -1))[fans]
 
     columns = np.array(mesh["columns"])
     return Renderer(
@@ -147,7 +156,7 @@ def _renderer(name, mesh):
         *(corners(values) @ MIRROR for values in mesh["vectors"]),
         uvs=[corners(values) for values in mesh["uvs"]],
         colors=corners(mesh["colors"]),
-        material_names=np.array(mesh["materials"]),
+        material_names=np.array(mesh["materials"])[faces],
     )
 
 

@@ -32,7 +32,7 @@ _REPEATERS = ("ARRAY", "MIRROR", "SOLIDIFY", "SCREW", "SKIN", "REMESH", "WIREFRA
 @dataclass
 class NewLayers:
     copies: dict[Target, str]
-    """The targets that need a baked copy, and why. Modifiers that spoil the new layer are one reason."""
+    """The targets that need a baked mesh, and why. Modifiers that spoil the new layer are one reason."""
     uvs: dict[Target, Floats] = field(default_factory=dict)
     """(face corners, 2), of the artist's mesh or else of the evaluated one."""
     meshes: dict[Target, bpy.types.Mesh] = field(default_factory=dict)
@@ -78,7 +78,7 @@ def _layers_in_use(sets: list[TextureSet], rebaked: set[bpy.types.Object]) -> se
     shared = {obj.data for obj in rebaked if obj.data and obj.data.users > 1}
     for obj in bpy.data.objects if shared else ():
         if obj.data in shared and obj not in rebaked:
-            in_use |= {(obj.data, each.record.uv_layer) for each in stored_maps(obj) if not each.baked_copy}
+            in_use |= {(obj.data, each.record.uv_layer) for each in stored_maps(obj) if not each.baked_mesh}
     return in_use
 
 

@@ -15,13 +15,35 @@ _PARTNERED = re.compile(rf"(?:[-_. ]cage|[_. ]col){_COPY_NUMBER}", re.IGNORECASE
 def stand_ins(names: Iterable[str]) -> set[str]:
     """The collision meshes and cages among some names. A lone "Rib_cage" or "Doric_col" is neither."""
     names = list(names)
-    stems = {re.sub(r"([-_. ](low|high|lod\d+))?(\.\d{3,})?$", "", name.lower()) for name in names}
+    stems = set(map(asset_stem, names))
     return {
         name
         for name in names
         if _COLLIDER.search(name)
         or ((match := _PARTNERED.search(name)) and name[: match.start()].lower() in stems)
     }
+
+
+def asset_stem(name: str) -> str:
+    """What a mesh's colliders and cages are named after."""
+    return re.sub(r"([-_. ](low|high|lod\d+))?(\.\d{3,})?$", "", name.lower())
+
+
+def is_cage(stand_in: str) -> bool:
+    return bool(re.search(f"cage{_COPY_NUMBER}", stand_in, re.IGNORECASE)) and not _COLLIDER.search(stand_in)
+
+
+def collider_stems(name: str) -> list[str]:
+    """The `asset_stem` of the mesh that a collider is named after, read with and without its number."""
+    bare = re.sub(_COPY_NUMBER, "", _PARTNERED.sub("", _COLLIDER.sub("", name)))
+    return [asset_stem(bare), asset_stem(re.sub(r"_\d+$", "", bare))]
+
+
+def detail_family(name: str) -> tuple[str, str]:
+    """A name without its level of detail, and its copy number, which tells two sets of LODs apart."""
+    match = _LOD.search(name)
+    bare = re.sub(_COPY_NUMBER, "", name)
+    return name[: match.start()] if match else bare, name.removeprefix(bare)
 
 
 def detail_level(name: str) -> tuple[str, int]:

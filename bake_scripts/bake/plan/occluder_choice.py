@@ -12,6 +12,7 @@ from ...blender.scene.snapshot import Shown, Snapshot, may_have_faces, rendered_
 from ...core.common.errors import DiraoError
 from ...core.common.options import suggestion
 from ..settings import BakeSettings
+from .object_choice import cutters
 from .object_names import detail_level, non_occluders
 
 
@@ -26,8 +27,9 @@ def candidates(targets: Sequence[bpy.types.Object], settings: BakeSettings) -> l
     objects = dict.fromkeys(
         [*targets, *(obj for obj in others if may_have_faces(obj) or obj.type in hair_and_points.TYPES)]
     )
-    # A baked copy that the artist has enabled for render would lie in its own object.
-    return [obj for obj in objects if obj.get(SOURCE) not in objects or obj in targets]
+    # A hidden copy from 1.0 that the artist has enabled for render would lie in its own object.
+    unseen = ({obj for obj in objects if SOURCE in obj} | cutters()) - set(targets)
+    return [obj for obj in objects if obj not in unseen]
 
 
 def _collection(name: str) -> bpy.types.Collection:

@@ -47,7 +47,7 @@ class Survey:
     targets: list[Target]
     sets: list[TextureSet]
     copies: dict[Target, str]
-    """The targets that need a baked copy, and why."""
+    """The targets that need a baked mesh, and why."""
     warnings: list[str]
     pairs: Pairs
 
@@ -115,7 +115,10 @@ def notes(found: Survey) -> list[str]:
         for each in found.sets
         if each.fault
     ]
-    lines += [f'"{target.obj.name}" gets a hidden baked copy: {why}.' for target, why in found.copies.items()]
+    lines += [
+        f'"{target.obj.name}" keeps its bake on a copy of its mesh: {why}.'
+        for target, why in found.copies.items()
+    ]
     for target in found.targets:
         if pair := found.pairs.get(target.obj):
             highs = ", ".join(f'"{high.name}"' for high in pair.highs)

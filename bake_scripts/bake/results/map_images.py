@@ -6,7 +6,7 @@ import bpy
 
 from ...blender.data.image_files import relative_to_blend
 from ...blender.data.scratch import Scratch
-from ...blender.data.stored_maps import PROPERTY, stored_maps
+from ...blender.data.stored_maps import PROPERTY, map_users
 from ...core.common.errors import DiraoError
 from ..report import BakedMap
 
@@ -51,7 +51,7 @@ def _load(tiles: list[BakedMap], pack: bool, made: Scratch) -> bpy.types.Image:
 
 def retire(successors: dict[bpy.types.Image, bpy.types.Image | None]) -> None:
     """Hand the users of earlier bakes' images to the new ones, unless an object still has them as its map."""
-    kept = {each.image for obj in bpy.data.objects if PROPERTY in obj for each in stored_maps(obj)}
+    kept = map_users()
     retired = [old for old in successors if old not in kept and PROPERTY in old and not old.library]
     for old in retired:
         if successors[old] and old.users:

@@ -3,33 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
-import numpy as np
 
-from ...blender.data.arrays import have_same_faces, read, read_uvs
+from ...blender.data.arrays import have_same_faces, put_colors
 from ...blender.data.fingerprint import fingerprint, location, object_key, shape_fingerprint
 from ...blender.data.scratch import Scratch
-from ...blender.data.stored_maps import SOURCE, StoredMap, store_maps, stored_maps
+from ...blender.data.stored_maps import StoredMap, mesh_holders, store_maps, stored_maps
 from ...core.common.errors import DiraoError
-from ...core.common.safe_files import replacing
-from ...core.common.vectors import Floats
 from ..plan.own_uv_layers import has_room, put_layer, unused_name
 from ..report import BakedMap, BakedObject, BakeReport
-from . import baked_copy
+from . import baked_meshes
 from .map_images import load_images, retire
 
 MapEntry = tuple[BakedMap, BakedObject]
 """A map, and what it says of one of its objects."""
-
-
-@contextmanager
-def copied_to(folder: Path | None, report: BakeReport) -> Iterator[BakeReport]:
-    """Copy a bake's files to the artist's folder, if any. If the block fails, the old ones return."""
-    moved = report.with_paths(lambda path: folder / path.name) if folder else report
-    with replacing(dict(zip(moved.paths, report.paths, strict=True)) if folder else {}):
-        yield moved
 
 
 def apply_report(report: BakeReport, pack: bool) -> BakeReport:
@@ -37,11 +25,11 @@ def apply_report(report: BakeReport, pack: bool) -> BakeReport:
     with _out_of_edit_mode():
         entries, gone = _find_objects(report)
         with Scratch() as made:
-            copies = baked_copy.make_copies(
+            meshes = baked_meshes.make_meshes(
                 [obj for obj, own in entries.items() if own[0][1].needs_copy], made
             )
             for obj, own in entries.items():
-                _require_room(obj, copies.get(obj, obj), own[0], report)
+                _require_room(obj, meshes.get(obj), own[0], report)
             images = load_images(
                 report.maps, {baked.name for own in entries.values() for baked, _ in own}, pack, made
             )
@@ -49,10 +37,10 @@ def apply_report(report: BakeReport, pack: bool) -> BakeReport:
         successors: dict[bpy.types.Image, bpy.types.Image | None] = {}
         for obj, own in entries.items():
             earlier = stored_maps(obj)
-            own = [_with_free_attribute(map_entry, copies.get(obj, obj).data, earlier) for map_entry in own]
+            own = [_with_free_attribute(map_entry, meshes.get(obj, obj.data), earlier) for map_entry in own]
             maps = [StoredMap(baked.record, images.get(baked.name), entry.slots) for baked, entry in own]
-            _write_arrays(copies.get(obj, obj).data, own[0], report)
-            _remember(obj, maps, copies.get(obj), earlier)
+            _write_arrays(meshes.get(obj, obj.data), own[0], report)
+            _remember(obj, maps, meshes.get(obj), earlier)
             for old in earlier:
                 heirs = [new.image for new in maps if old.slots is None or new.slots in (None, old.slots)]
                 successors[old.image] = successors.get(old.image) or next(iter(heirs), None)
@@ -89,8 +77,8 @@ def is_stale(obj: bpy.types.Object) -> bool:
 
 
 def _stored_fingerprint(obj: bpy.types.Object, stored: StoredMap) -> str:
-    """Marked while the baked copy is in the scene, so that deleting the copy makes the map stale."""
-    if stored.baked_copy and stored.baked_copy.users_collection:
+    """Marked while there is a baked mesh, so that deleting that makes the map stale."""
+    if stored.baked_mesh:
         return f"{fingerprint(obj)}-copy"
     return fingerprint(obj, stored.record.uv_layer)
 
@@ -150,15 +138,15 @@ def _changed(name: str) -> DiraoError:
 
 
 def _require_room(
-    obj: bpy.types.Object, host: bpy.types.Object, map_entry: MapEntry, report: BakeReport
+    obj: bpy.types.Object, baked_mesh: bpy.types.Mesh | None, map_entry: MapEntry, report: BakeReport
 ) -> None:
     baked, entry = map_entry
     keys = [key for key in (entry.new_uvs, baked.record.attribute and baked.name) if key]
-    if entry.needs_copy and host == obj:
+    if entry.needs_copy and not baked_mesh:
         raise _changed(obj.name)
-    if any(len(report.arrays[key]) != len(host.data.loops) for key in keys):
+    if any(len(report.arrays[key]) != len((baked_mesh or obj.data).loops) for key in keys):
         raise _changed(obj.name)
-    if entry.new_uvs and host == obj and not has_room(obj.data, baked.record.uv_layer):
+    if entry.new_uvs and not baked_mesh and not has_room(obj.data, baked.record.uv_layer):
         raise _changed(obj.name)
 
 
@@ -178,43 +166,29 @@ def _write_arrays(mesh: bpy.types.Mesh, map_entry: MapEntry, report: BakeReport)
         put_layer(mesh, baked.record.uv_layer, report.arrays[entry.new_uvs], entry.purpose)
         mesh.update()
     if baked.record.attribute:
-        _write_colors(mesh, baked.record.attribute, report.arrays[baked.name])
-
-
-def _write_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:
-    attribute = mesh.attributes.get(name)
-    if attribute and (attribute.data_type, attribute.domain) != ("FLOAT_COLOR", "CORNER"):
-        mesh.attributes.remove(attribute)
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_COLOR", "CORNER")
-    attribute.data.foreach_set("color", np.asarray(colors, np.float32).ravel())
-    mesh.update()
+        put_colors(mesh, baked.record.attribute, report.arrays[baked.name])
 
 
 def _remember(
-    obj: bpy.types.Object, maps: list[StoredMap], copy: bpy.types.Object | None, earlier: list[StoredMap]
+    obj: bpy.types.Object, maps: list[StoredMap], mesh: bpy.types.Mesh | None, earlier: list[StoredMap]
 ) -> None:
     """Replace the object's maps of the same target. Those of other targets stay while they still fit."""
     others = [each for each in earlier if each.record.target != maps[0].record.target]
     kept = [each for each in others if each.fingerprint == _stored_fingerprint(obj, each)]
-    if copy:
-        kept = [replace(each, baked_copy=copy) for each in kept if _carry_over(each, obj, copy.data)]
-    # A duplicate of a baked object starts out with the original's copy, which is not its own to discard.
-    for old in {each.baked_copy for each in earlier} - {each.baked_copy for each in kept}:
-        if old and old.get(SOURCE) == obj:
-            baked_copy.discard(old)
-    if copy:
-        baked_copy.adopt(copy, obj)
-    maps = [replace(each, baked_copy=copy) for each in maps] + kept
+    holders = mesh_holders(obj)
+    baked_meshes.release(holders, obj)
+    if mesh:
+        kept = [replace(each, baked_mesh=mesh) for each in kept if _carry_over(each, mesh)]
+        baked_meshes.adopt(mesh, obj)
+    maps = [replace(each, baked_mesh=mesh) for each in maps] + kept
     store_maps(obj, [replace(each, fingerprint=_stored_fingerprint(obj, each)) for each in maps])
+    baked_meshes.remove_unused(holders)
+    if mesh:  # only now is the name free
+        mesh.name = obj.name + baked_meshes.SUFFIX
 
 
-def _carry_over(stored: StoredMap, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> bool:
-    """Give a new copy's mesh the layer or attribute of an earlier map. False if that is impossible."""
-    layer, attribute = stored.record.uv_layer, stored.record.attribute
-    source = (stored.baked_copy or obj).data
-    if stored.baked_copy and have_same_faces(source, mesh):
-        if layer in source.uv_layers:
-            put_layer(mesh, layer, read_uvs(source, layer))
-        if attribute in source.color_attributes:
-            _write_colors(mesh, attribute, read(source.color_attributes[attribute].data, "color", 4))
-    return layer in mesh.uv_layers or attribute in mesh.color_attributes
+def _carry_over(stored: StoredMap, mesh: bpy.types.Mesh) -> bool:
+    """Give a new baked mesh the layer or attribute of an earlier map. False if that is impossible."""
+    if stored.baked_mesh and have_same_faces(stored.baked_mesh, mesh):
+        baked_meshes.copy_bake(stored, mesh)
+    return stored.record.uv_layer in mesh.uv_layers or stored.record.attribute in mesh.color_attributes

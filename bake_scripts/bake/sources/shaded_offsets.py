@@ -56,11 +56,7 @@ def _bake_normal_offsets(receiver: Receiver, uvs: Floats, shelves: Shelves, devi
         mesh = scratch.add(receiver.mesh.copy())
         for slot, material in enumerate(mesh.materials):
             mesh.materials[slot] = _offset_material(material, scratch)
-            cycles.add_canvas(mesh.materials[slot])
-        mesh.attributes.new(CANVAS_UVS, "FLOAT2", "CORNER")  # unlike uv_layers.new, also as a ninth layer
-        if not mesh.uv_layers.active:  # Cycles wants one, even when it is told which to bake on
-            mesh.uv_layers.active_index = 0
-        obj = cycles.place(mesh, receiver.part.matrix)
+        obj = cycles.place_receiver(mesh, receiver.part.matrix)
 
         bands = -(-shelves.height * shelves.width // MAX_BAND_PIXELS)
         rows = -(-shelves.height // bands)

@@ -41,6 +41,15 @@ class CyclesScene:
         self.scene.collection.objects.link(obj)
         return obj
 
+    def place_receiver(self, mesh: bpy.types.Mesh, matrix: Floats) -> bpy.types.Object:
+        """Place a private mesh that has materials of its own, ready for its CANVAS_UVS to be written."""
+        for material in mesh.materials:
+            self.add_canvas(material)
+        mesh.attributes.new(CANVAS_UVS, "FLOAT2", "CORNER")  # unlike uv_layers.new, also as a ninth layer
+        if not mesh.uv_layers.active:  # Cycles wants one, even when it is told which to bake on
+            mesh.uv_layers.active_index = 0
+        return self.place(mesh, matrix)
+
     def add_canvas(self, material: bpy.types.Material) -> None:
         """Every material of a baked object needs this: Blender bakes into the active image node."""
         tree = material.node_tree

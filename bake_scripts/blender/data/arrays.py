@@ -156,6 +156,16 @@ def write_uvs(mesh: bpy.types.Mesh, layer: str, uvs: Floats) -> None:
     mesh.attributes[target.name].data.foreach_set("vector", uvs.astype(np.float32).ravel())
 
 
+def put_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:
+    """Set a color attribute from (face corners, 4), in place of any attribute of that name."""
+    attribute = mesh.attributes.get(name)
+    if attribute and (attribute.data_type, attribute.domain) != ("FLOAT_COLOR", "CORNER"):
+        mesh.attributes.remove(attribute)
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_COLOR", "CORNER")
+    attribute.data.foreach_set("color", np.asarray(colors, np.float32).ravel())
+    mesh.update()
+
+
 def read_pixels(image: bpy.types.Image) -> Floats:
     """(height, width, channels), with the bottom row first."""
     width, height = image.size

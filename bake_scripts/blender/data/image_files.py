@@ -67,6 +67,11 @@ def _loaded(path: Path) -> Iterator[bpy.types.Image]:
         bpy.data.images.remove(image)
 
 
+def saved_path() -> Path | None:
+    """Of the open file; None if it was never saved."""
+    return Path(bpy.data.filepath) if bpy.data.filepath else None
+
+
 def relative_to_blend(path: Path) -> str:
     """As Blender spells a path from the open file; absolute where there can be none."""
     if bpy.data.filepath and Path(bpy.data.filepath).drive == path.drive:

@@ -1,6 +1,9 @@
 """The maps that an object remembers. They live in its custom properties, so they need no add-on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 import bpy
 
@@ -8,7 +11,7 @@ from ...core.maps.record import MapRecord
 
 PROPERTY = "directional_ao"
 SOURCE = "directional_ao_source"
-"""On a baked copy: the object that it stands for."""
+"""On the baked mesh of a linked object, and on 1.0's hidden copies: the object that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,8 @@ class StoredMap:
     slots: tuple[int, ...] | None = None
     """The material slots that the map covers; None for all."""
     fingerprint: str = ""
-    baked_copy: bpy.types.Object | None = None
-    """The object that has the UV layer or attribute, where the artist's own mesh could not take it."""
+    baked_mesh: bpy.types.Mesh | None = None
+    """The mesh that has the UV layer or attribute, where the artist's own mesh could not take it."""
 
 
 def stored_maps(obj: bpy.types.Object) -> list[StoredMap]:
@@ -31,11 +34,26 @@ def stored_maps(obj: bpy.types.Object) -> list[StoredMap]:
             image=entry.get("image"),
             slots=tuple(entry["slots"]) if "slots" in entry else None,
             fingerprint=entry["fingerprint"],
-            baked_copy=entry.get("baked_copy"),
+            baked_mesh=getattr(holder := _mesh_holder(entry), "data", holder),
         )
         for entry in _record_holder(obj).get(PROPERTY, {}).values()
     ]
     return [stored for stored in maps if stored.image or stored.record.target != "texture"]
+
+
+def map_users() -> dict[bpy.types.Image, set[bpy.types.Object]]:
+    """The objects that have each image as their map."""
+    users: dict[bpy.types.Image, set[bpy.types.Object]] = {}
+    for holder in _holders():
+        for entry in holder.get(PROPERTY, {}).values():
+            if image := entry.get("image"):
+                users.setdefault(image, set()).add(holder.get(SOURCE) or holder)
+    return users
+
+
+def mesh_holders(obj: bpy.types.Object) -> set[bpy.types.ID]:
+    """The datablocks by which the object's record keeps its baked meshes."""
+    return set(map(_mesh_holder, _record_holder(obj).get(PROPERTY, {}).values())) - {None}
 
 
 def store_maps(obj: bpy.types.Object, maps: list[StoredMap]) -> None:
@@ -49,11 +67,20 @@ def is_linked(block: bpy.types.ID) -> bool:
     return bool(block.library or block.override_library)
 
 
-def _record_holder(obj: bpy.types.Object) -> bpy.types.Object:
-    """A linked object cannot be written to, so its baked copy remembers for it."""
+def _record_holder(obj: bpy.types.Object) -> bpy.types.ID:
+    """A linked object cannot be written to, so its baked mesh remembers for it."""
     if is_linked(obj):
-        return next((copy for copy in bpy.data.objects if copy.get(SOURCE) == obj), obj)
+        return next((each for each in _holders() if each.get(SOURCE) == obj), obj)
     return obj
+
+
+def _holders() -> Iterator[bpy.types.ID]:
+    return (each for each in chain(bpy.data.meshes, bpy.data.objects) if PROPERTY in each or SOURCE in each)
+
+
+def _mesh_holder(entry: Any) -> bpy.types.ID | None:
+    """Files from 1.0 keep the mesh in a hidden object."""
+    return entry.get("baked_mesh") or entry.get("baked_copy")
 
 
 def _entry(stored: StoredMap) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""A material as a game engine sees it: for each input, a value and perhaps a texture."""
+"""Following the links of a material's nodes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ class ImageTexture:
     """Empty for the mesh's render layer."""
     matrix: Floats
     """(4, 4), what a Mapping node does to the UVs."""
+    extension: str = "REPEAT"
 
     def place(self, uvs: Floats) -> Floats:
         """Where in the image some UVs, (..., 2), read."""
@@ -95,11 +96,36 @@ def find_texture(socket: bpy.types.NodeSocket) -> ImageTexture | None:
         if source.node.type in ("SEPARATE_COLOR", "TEX_IMAGE"):
             channel = CHANNELS.get(source.name, channel)
         if source.node.type == "TEX_IMAGE" and source.node.image:
-            feeding = [behind.node for behind in upstream(source.node.inputs["Vector"])]
-            uv_layer = next((node.uv_map for node in feeding if node.type == "UVMAP"), "")
-            mapping = next((node for node in feeding if node.type == "MAPPING"), None)
-            return ImageTexture(source.node.image, channel, uv_layer, _mapping_matrix(mapping))
+            return texture_of(source.node, channel)
     return None
+
+
+def texture_of(node: bpy.types.Node, channel: int | None = None) -> ImageTexture:
+    feeding = [behind.node for behind in upstream(node.inputs["Vector"])]
+    uv_layer = next((each.uv_map for each in feeding if each.type == "UVMAP"), "")
+    mapping = next((each for each in feeding if each.type == "MAPPING"), None)
+    return ImageTexture(node.image, channel, uv_layer, _mapping_matrix(mapping), node.extension)
+
+
+def reads_uvs(node: bpy.types.Node) -> bool:
+    """Whether an image node lies flat on a UV layer, perhaps under one fixed Mapping."""
+    own = node.texture_mapping
+    if node.projection != "FLAT" or (*own.translation, *own.rotation, *own.scale) != (0,) * 6 + (1,) * 3:
+        return False
+    if not node.inputs["Vector"].is_linked:
+        return True
+    source = source_of(node.inputs["Vector"])
+    if source and source.node.type == "MAPPING":
+        vector, *others = source.node.inputs
+        if source.node.vector_type not in ("POINT", "TEXTURE") or any(other.is_linked for other in others):
+            return False
+        source = source_of(vector)
+    return source is not None and source.node.type in ("UVMAP", "TEX_COORD") and source.name == "UV"
+
+
+def sole_principled(material: bpy.types.Material | None) -> bpy.types.Node | None:
+    """The Principled BSDF that is the whole surface, if one is."""
+    return feeder(output_node(material), "Surface", "BSDF_PRINCIPLED")
 
 
 def _mapping_matrix(node: bpy.types.Node | None) -> Floats:

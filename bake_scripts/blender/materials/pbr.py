@@ -6,12 +6,23 @@ import bpy
 import numpy as np
 
 from ...core.common.vectors import Floats
-from .node_search import ImageTexture, find_texture, principled, surface_nodes, upstream
+from .node_search import (
+    ImageTexture,
+    find_texture,
+    output_node,
+    principled,
+    reads_uvs,
+    sole_principled,
+    surface_nodes,
+    upstream,
+)
+from .surface_inputs import ALPHA, COLOR, EMISSION, METALLIC, NORMAL, ROUGHNESS
 
 DEFAULT_CUTOFF = 0.5
 _FOLLOWED = {"TEX_IMAGE", "UVMAP", "TEX_COORD", "MAPPING", "REROUTE", "SEPARATE_COLOR", "NORMAL_MAP"}
 _FOLLOWED |= {"VERTEX_COLOR", "RGB", "VALUE"}
 _THRESHOLDS = ("LESS_THAN", "GREATER_THAN", "ROUND")
+INPUTS = NORMAL, COLOR, ALPHA, METALLIC, ROUGHNESS, EMISSION
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,8 @@ class PbrMaterial:
     emission: PbrInput = _constant(0)
     normal: PbrInput = _constant(1)
     """A tangent-space normal map, and its strength."""
+    occlusion: PbrInput = _constant(1)
+    """The artist's own occlusion texture, and its strength."""
     cutoff: float | None = None
     """The alpha below which the surface is cut away; None if alpha blends."""
     vertex_tint: bool = False
@@ -52,10 +65,15 @@ class PbrMaterial:
         return self.cutoff is None and bool(self.alpha.texture or self.alpha.value < 1)
 
     @property
+    def inputs(self) -> dict[str, PbrInput]:
+        """By the names of the Principled BSDF's sockets."""
+        values = self.normal, self.color, self.alpha, self.metallic, self.roughness, self.emission
+        return dict(zip(INPUTS, values, strict=True))
+
+    @property
     def textures(self) -> list[ImageTexture]:
-        """The normal map comes first."""
-        inputs = self.normal, self.color, self.alpha, self.metallic, self.roughness, self.emission
-        return [each.texture for each in inputs if each.texture]
+        """The normal map comes first, and the occlusion is not among them."""
+        return [each.texture for each in self.inputs.values() if each.texture]
 
 
 def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
@@ -67,7 +85,6 @@ def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
         return _simple_pbr(material, double_sided)
     sockets = node.inputs
     alpha, emission = _read_input(sockets["Alpha"]), _read_input(sockets["Emission Color"])
-    names = "Base Color", "Alpha", "Metallic", "Roughness", "Emission Color", "Normal"
     return PbrMaterial(
         color=_read_input(sockets["Base Color"]),
         alpha=alpha,
@@ -75,10 +92,13 @@ def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
         roughness=_read_input(sockets["Roughness"]),
         emission=PbrInput(emission.factor * sockets["Emission Strength"].default_value, emission.texture),
         normal=_read_normal(sockets["Normal"]),
+        occlusion=_read_occlusion(material),
         cutoff=_read_cutoff(sockets["Alpha"]),
         vertex_tint=any(each.type == "VERTEX_COLOR" for each in _nodes_behind(sockets["Base Color"])),
         double_sided=double_sided,
-        approximated=[name for name in names if not _is_exact(sockets[name])],
+        approximated=[
+            name for name in INPUTS if node != sole_principled(material) or not _is_exact(material, name)
+        ],
     )
 
 
@@ -101,7 +121,8 @@ def _simple_pbr(material: bpy.types.Material, double_sided: bool) -> PbrMaterial
         metallic=_constant(material.metallic),
         roughness=_constant(material.roughness),
         double_sided=double_sided,
-        approximated=["Surface"] if nodes else [],
+        occlusion=_read_occlusion(material),
+        approximated=list(INPUTS) if nodes else [],
     )
 
 
@@ -132,10 +153,51 @@ def _is_followed(node: bpy.types.Node) -> bool:
     return node.type in _FOLLOWED or _multiplies(node)
 
 
-def _is_exact(socket: bpy.types.NodeSocket) -> bool:
-    """Whether an input is a value times at most one texture."""
-    nodes = _nodes_behind(socket)
-    return all(map(_is_followed, nodes)) and sum(node.type == "TEX_IMAGE" for node in nodes) <= 1
+def _is_exact(material: bpy.types.Material, name: str) -> bool:
+    """Whether an input of the one shader is a value times at most one texture, as engines read those."""
+    sockets = sole_principled(material).inputs
+    sources, nodes = list(upstream(sockets[name])), _nodes_behind(sockets[name])
+    kinds = [node.type for node in nodes]
+    if name == EMISSION and sockets["Emission Strength"].is_linked:
+        return False
+    if name == NORMAL and output_node(material).inputs["Displacement"].is_linked:
+        return False
+    if any(node.mute or not _is_followed(node) or not _suits(node, name) for node in nodes):
+        return False
+    if "VERTEX_COLOR" in kinds and not any(
+        each.type == "VERTEX_COLOR" for each in _nodes_behind(sockets[COLOR])
+    ):
+        return False
+    # A color takes all of an image's channels, and UVs are no value in themselves.
+    reads_alpha = any(each.name == "Alpha" for each in sources)
+    return (
+        kinds.count("TEX_IMAGE") <= 1
+        and not (reads_alpha and name in (COLOR, EMISSION, NORMAL))
+        and ("TEX_IMAGE" in kinds or not {"UVMAP", "TEX_COORD", "MAPPING", "SEPARATE_COLOR"} & set(kinds))
+        and (name != NORMAL or not nodes or kinds.count("NORMAL_MAP") == 1)
+        and (name != ALPHA or _keeps_the_opaque(nodes))
+    )
+
+
+def _suits(node: bpy.types.Node, name: str) -> bool:
+    """Whether engines can do what a followed node does to this input."""
+    if node.type == "TEX_IMAGE":
+        return reads_uvs(node)
+    if node.type == "NORMAL_MAP":
+        is_plain = not node.inputs["Strength"].is_linked and getattr(node, "convention", "") != "DIRECTX"
+        return name == NORMAL and is_plain
+    if node.type == "SEPARATE_COLOR":
+        return node.mode == "RGB" and name in (ALPHA, METALLIC, ROUGHNESS)
+    if node.type == "VERTEX_COLOR":
+        return name in (COLOR, ALPHA)
+    if node.type == "MATH":
+        return name == ALPHA or (node.operation == "MULTIPLY" and name in (METALLIC, ROUGHNESS))
+    return node.type != "MIX" or name != NORMAL
+
+
+def _keeps_the_opaque(nodes: list[bpy.types.Node]) -> bool:
+    """False for a threshold that cuts away the high values."""
+    return sum(node.type == "MATH" and node.operation in ("LESS_THAN", "SUBTRACT") for node in nodes) % 2 == 0
 
 
 def _read_input(socket: bpy.types.NodeSocket) -> PbrInput:
@@ -163,6 +225,17 @@ def _read_normal(socket: bpy.types.NodeSocket) -> PbrInput:
         if node.type == "NORMAL_MAP" and node.space == "TANGENT":
             strength = _constant(node.inputs["Strength"].default_value)
             return PbrInput(strength.factor, find_texture(node.inputs["Color"]))
+    return _constant(1)
+
+
+def _read_occlusion(material: bpy.types.Material) -> PbrInput:
+    """Blender has no such input, so its glTF add-on keeps one in a node group that does nothing."""
+    for node in material.node_tree.nodes if material.node_tree else ():
+        is_holder = node.type == "GROUP" and node.node_tree and node.node_tree.name.startswith("glTF")
+        if is_holder and "Occlusion" in node.inputs:
+            mixes = [each for each in _nodes_behind(node.inputs["Occlusion"]) if each.type == "MIX"]
+            strength = _constant(mixes[0].inputs[0].default_value if mixes else 1)
+            return PbrInput(strength.factor, find_texture(node.inputs["Occlusion"]))
     return _constant(1)
 
 

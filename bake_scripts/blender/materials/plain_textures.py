@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import bpy
 
-from .node_search import ImageTexture, feeder, find_texture, output_node, source_of, upstream
+from .node_search import (
+    ImageTexture,
+    feeder,
+    find_texture,
+    output_node,
+    reads_uvs,
+    sole_principled,
+    source_of,
+    upstream,
+)
 
 OPERATIONS = {
     "MULTIPLY": operator.mul,
@@ -67,7 +76,7 @@ def _shader(material: bpy.types.Material) -> bpy.types.Node | None:
     output = output_node(material)
     if output is None or output.inputs["Displacement"].is_linked:
         return None
-    return feeder(output, "Surface", "BSDF_PRINCIPLED")
+    return sole_principled(material)
 
 
 def _plain_texture(socket: bpy.types.NodeSocket) -> ImageTexture | None:
@@ -75,29 +84,14 @@ def _plain_texture(socket: bpy.types.NodeSocket) -> ImageTexture | None:
     pictures = [node for node in nodes if node.type == "TEX_IMAGE"]
     if len(pictures) != 1 or any(node.mute or node.type == "GROUP" for node in nodes):
         return None
-    return find_texture(socket) if _is_plain_image(pictures[0]) and _reads_uvs(pictures[0]) else None
+    return find_texture(socket) if _is_plain_image(pictures[0]) and reads_uvs(pictures[0]) else None
 
 
 def _is_plain_image(node: bpy.types.Node) -> bool:
-    image, mapping = node.image, node.texture_mapping
+    image = node.image
     return (
         image is not None
         and image.source in ("FILE", "GENERATED")
         and image.size[0] > 0
         and image.channels == 4
-        and node.projection == "FLAT"
-        and (*mapping.translation, *mapping.rotation, *mapping.scale) == (0,) * 6 + (1,) * 3
     )
-
-
-def _reads_uvs(node: bpy.types.Node) -> bool:
-    """Whether its Vector is a UV layer, perhaps under one fixed Mapping."""
-    if not node.inputs["Vector"].is_linked:
-        return True
-    source = source_of(node.inputs["Vector"])
-    if source and source.node.type == "MAPPING":
-        vector, *others = source.node.inputs
-        if source.node.vector_type not in ("POINT", "TEXTURE") or any(other.is_linked for other in others):
-            return False
-        source = source_of(vector)
-    return source is not None and source.node.type in ("UVMAP", "TEX_COORD") and source.name == "UV"

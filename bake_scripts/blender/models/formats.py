@@ -1,4 +1,5 @@
 """The kinds of model file. This module needs no bpy, so a batch can find files without starting Blender."""
 
+GLTF_SUFFIXES = (".gltf", ".glb")
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
-MODEL_SUFFIXES = (".blend", ".gltf", ".glb", ".fbx", ".obj", *USD_SUFFIXES)
+MODEL_SUFFIXES = (".blend", *GLTF_SUFFIXES, ".fbx", ".obj", *USD_SUFFIXES)

@@ -11,6 +11,7 @@ import addon_utils  # on the path only once bpy is loaded
 
 from ...core.common.errors import DiraoError
 from ..data.quiet import quiet
+from .elements import marking_nodes, marking_prims
 from .formats import MODEL_SUFFIXES, USD_SUFFIXES
 from .text_checks import require_plain_text, require_whole_obj
 
@@ -70,15 +71,22 @@ def _import(path: Path) -> set[str]:
             return _import(shutil.copyfile(path, Path(folder, f"model{suffix}")))
     if suffix in USD_SUFFIXES:
         require_plain_text(path)
-        return set(
-            bpy.ops.wm.usd_import(filepath=str(path), support_scene_instancing=False, import_proxy=False)
-        )
-    if suffix == ".fbx" and "fbx_import" in dir(bpy.ops.wm):  # from 4.5: faster, and it reads ASCII too
-        return set(bpy.ops.wm.fbx_import(filepath=str(path)))
-    require_addon(suffix)
+        with marking_prims():
+            return set(
+                bpy.ops.wm.usd_import(filepath=str(path), support_scene_instancing=False, import_proxy=False)
+            )
     if suffix == ".fbx":
-        return set(bpy.ops.import_scene.fbx(filepath=str(path)))
-    return set(bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True))
+        return import_fbx(path)
+    require_addon(suffix)
+    with marking_nodes():
+        return set(bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True))
+
+
+def import_fbx(path: Path) -> set[str]:
+    if "fbx_import" in dir(bpy.ops.wm):  # from 4.5: faster, and it reads ASCII too
+        return set(bpy.ops.wm.fbx_import(filepath=str(path)))
+    require_addon(".fbx")
+    return set(bpy.ops.import_scene.fbx(filepath=str(path)))
 
 
 def require_addon(suffix: str) -> None:

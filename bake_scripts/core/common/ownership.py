@@ -1,6 +1,16 @@
-"""Whether a file that is in the way is ours to replace. A recorded digest decides, never the name."""
+"""Whether a file that is in the way is ours to replace. What was recorded decides, never the name."""
 
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
+
+from .safe_files import read_existing, relative_path
+
+SOURCE_MARK, OBJECT_MARK, MARKS_KEPT = "src", "obj", 16
+CHECKOUT_FOLDERS = (".git", ".hg", ".svn", ".plastic", ".p4config")
 
 
 class Owner(Enum):
@@ -9,6 +19,8 @@ class Owner(Enum):
     US = "may be replaced"
     EDITOR = "was edited since the last export"
     STRANGER = "is not from an earlier export"
+    OTHER_SOURCE = "was exported from another file"
+    OTHER_OBJECTS = "holds other objects"
 
 
 def owner_of(found: str | None, recorded: str | None, new: str) -> Owner:
@@ -16,3 +28,61 @@ def owner_of(found: str | None, recorded: str | None, new: str) -> Owner:
     if found is None or found in (recorded, new):
         return Owner.US
     return Owner.EDITOR if recorded else Owner.STRANGER
+
+
+def digest(content: bytes) -> str:
+    """Ignores line endings, which version control changes."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str | None:
+    content = read_existing(path)
+    return None if content is None else digest(content)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What files are made from. It is recorded as marks, which are digests, so that no path leaves."""
+
+    source: Path | None
+    """None for a file that was never saved."""
+    objects: Sequence[str]
+    whole: bool = False
+    """All of the source is meant, whatever its objects are called by now."""
+    content: str = ""
+    """The source's digest, where an identical file may stand for it."""
+
+    def marks(self, folder: Path, recorded: Iterable[str] = ()) -> list[str]:
+        """For a file in the folder. Recorded places stay, so that two checkouts can take turns."""
+        sources = dict.fromkeys([*self._source_marks(folder), *marks_of(SOURCE_MARK, recorded)])
+        return [*list(sources)[:MARKS_KEPT], *sorted(self._object_marks())[:MARKS_KEPT]]
+
+    def owner(self, folder: Path, recorded: Sequence[str]) -> Owner:
+        """Of a file with these marks. One from 1.0, or from an unsaved file, is judged by its objects."""
+        sources, objects = (marks_of(kind, recorded) for kind in (SOURCE_MARK, OBJECT_MARK))
+        if sources and set(sources).isdisjoint(self._source_marks(folder)):
+            return Owner.OTHER_SOURCE
+        if objects and not (sources and self.whole) and self._object_marks().isdisjoint(objects):
+            return Owner.OTHER_OBJECTS
+        return Owner.US
+
+    def _object_marks(self) -> set[str]:
+        return {OBJECT_MARK + digest(name.encode())[:6] for name in self.objects}
+
+    def _source_marks(self, folder: Path) -> list[str]:
+        """Each survives another move: of the output, of both together, or of a checkout."""
+        if not self.source:
+            return []
+        source = self.source.resolve()
+        roots = [each for each in source.parents if any((each / name).exists() for name in CHECKOUT_FOLDERS)]
+        places = [
+            str(source),
+            relative_path(source, folder.resolve()),
+            *(f"checkout:{relative_path(source, root)}" for root in roots[:1]),
+            self.content,
+        ]
+        return [SOURCE_MARK + digest(os.fsencode(place))[:10] for place in places if place]
+
+
+def marks_of(kind: str, words: Iterable[str]) -> list[str]:
+    return [word for word in words if word.startswith(kind)]

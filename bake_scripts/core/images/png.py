@@ -1,4 +1,4 @@
-"""RGBA PNG files, compressed in bands on every core. No gamma chunk: the values are data."""
+"""RGBA and gray PNG files, compressed in bands on every core. No gamma chunk: the values are data."""
 
 import os
 import struct
@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-RGBA = 6
+COLOR_TYPES = {1: 0, 4: 6}
+"""By the number of channels."""
 FILTER_UP = 2
 BAND_BYTES = 1 << 20  # fixed, so that the file does not depend on the number of cores
 ZLIB_HEADER, LAST_BLOCK = b"\x78\x01", b"\x03\x00"
@@ -27,10 +28,12 @@ class _Band(NamedTuple):
 
 
 def write(path: Path, pixels: NDArray[Any], texts: Mapping[str, str]) -> None:
-    height, width, _ = pixels.shape
+    height, width, channels = pixels.shape
     with path.open("wb") as file:
         file.write(SIGNATURE)
-        file.write(_chunk(b"IHDR", struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, RGBA)))
+        file.write(
+            _chunk(b"IHDR", struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, COLOR_TYPES[channels]))
+        )
         file.writelines(_chunk(b"tEXt", f"{key}\0{text}".encode("latin-1")) for key, text in texts.items())
         file.writelines(_chunk(b"IDAT", piece) for piece in _zlib_stream(pixels[::-1]))
         file.write(_chunk(b"IEND", b""))

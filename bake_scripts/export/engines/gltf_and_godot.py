@@ -1,51 +1,32 @@
 """glTF, and Godot, which gets a GLB with bent normal maps beside it."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-import bpy
-
-from ...core.common.progress import Progress
 from ...core.maps.encoding import Encoding
+from ..job import ExportJob
 from ..ledger import deliver
 from ..model.exported_model import MAPS_SHARE
-from ..model.from_scene import read_model
-from ..model.to_scene import prepare_scene
-from ..report import ExportReport
-from ..settings import ExportSettings
-from ..textures.map_conversion import convert_tile, stays_on_tile, tile_pixels
-from ..textures.pixels import gray_ao_png, png, stack
-from ..writers.glb import Occlusion, glb_bytes
+from ..textures.map_conversion import convert_tile
+from ..textures.pixels import png, stack
+from ..writers.glb import GlbWriter
 
 GODOT = Encoding("tangent")
+GODOT_CHANNELS = 2
 
 
-def export_glb(
-    objects: Sequence[bpy.types.Object], name: str, settings: ExportSettings, path: Path, progress: Progress
-) -> ExportReport:
+def export_glb(job: ExportJob) -> None:
     """glTF has a slot for AO only, so Godot gets the bent normal beside the model."""
-    report = ExportReport()
-    model = read_model(objects, report.warnings, textures_only=True)
-    files, pictures = {}, {}
-    for tile, stem in model.map_tiles(progress):
-        if settings.to == "godot":
-            pixels, record = convert_tile(model, tile, GODOT)
-            files[f"{stem}_bent.png"] = png(stack(pixels[..., :3], 1.0), record).content
-        pictures[tile] = f"{stem}_ao", gray_ao_png(tile_pixels(tile))
-    if settings.to == "godot" and any(variant.channel for variant in model.names):
+    report, path, for_godot = job.report, job.path, job.settings.to == "godot"
+    writer, files = GlbWriter(job, tangents=for_godot), {}
+    for tile, stem in writer.model.map_tiles(job.progress) if for_godot else ():
+        pixels, record = convert_tile(writer.model, tile, GODOT)
+        files[f"{stem}_bent.png"] = png(stack(pixels[..., :3], 1.0), record).content
+    channel = max(variant.channel or 0 for variant in writer.model.names) if for_godot else 0
+    if channel >= GODOT_CHANNELS:
+        report.warnings.append("Maps are beyond UV2, which only a shader can read: see the Godot guide.")
+    elif channel:
         report.notes.append("The maps are on UV2, so the bent normal needs a shader: see the Godot guide.")
-    clamps = {tile: stays_on_tile(model, tile) for tile in pictures}
 
-    progress(MAPS_SHARE, "Writing the model")
-    occlusions = {
-        material: Occlusion(*pictures[variant.map_tile], variant.channel or 0, clamps[variant.map_tile])
-        for variant, material in prepare_scene(model, {}, own_materials=True).items()
-        if variant.map_tile
-    }
-    tangents = settings.to == "godot" or any(pbr.normal.texture for pbr in model.pbr_of.values())
-    report.model = (
-        path if path.suffix.lower() == ".glb" and not path.is_dir() else path / name / f"{name}.glb"
-    )
-    files[report.model.name] = glb_bytes(occlusions, settings.animations, tangents)
-    report.files = deliver(files, report.model.parent, settings.overwrite)
-    return report
+    job.progress(MAPS_SHARE, "Writing the model")
+    is_file = path.suffix.lower() == ".glb" and not path.is_dir()
+    report.model = path if is_file else path / job.name / f"{job.name}.glb"
+    files[report.model.name] = writer.write()
+    report.files = deliver(files, report.model, job.source.origin, job.settings.overwrite)

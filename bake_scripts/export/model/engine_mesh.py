@@ -1,4 +1,4 @@
-"""A mesh as an engine will hold it: the bake's triangles, with UV layers in the order that engines expect."""
+"""A mesh as an engine will hold it: the bake's triangles, with a UV layer in each channel."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,9 @@ import bmesh
 import bpy
 import numpy as np
 
+from ...bake.plan.own_uv_layers import has_room, unused_name
 from ...blender.data.arrays import (
+    put_colors,
     read_colors,
     read_normals,
     read_positions,
@@ -16,27 +18,30 @@ from ...blender.data.arrays import (
     write_uvs,
     write_vectors,
 )
+from ...blender.scene.targets import Target
 from ...core.common.vectors import Floats, Ints
+from .shape_keys import with_shape_keys
 
 BOX_LAYER = "Tangents"
 NORMALS = "custom_normal"
 
 
-def engine_mesh(source: bpy.types.Mesh, first_layers: Sequence[str]) -> bpy.types.Mesh:
-    """A copy whose faces are the source's triangles, in their order, with its weights and shape keys.
+def engine_mesh(target: Target, channels: Sequence[str]) -> bpy.types.Mesh:
+    """A copy whose faces are the target's triangles, in their order, with its weights and shape keys.
 
     Exporters and engines would each split quads their own way, and tangents depend on how.
     """
-    vertices, corners = read_triangles(source)
-    mesh = source.copy()
+    source, (vertices, corners) = target.mesh, target.triangles
+    mesh = with_shape_keys(target)
+    normals = read_normals(mesh)
     for layers in (mesh.uv_layers, mesh.color_attributes):
         while layers:
             layers.remove(layers[0])
     if not np.array_equal(corners.ravel(), np.arange(len(source.loops))):
         _replace_faces(mesh, vertices)
-        _set_normals(mesh, read_normals(source)[corners.ravel()])
-    for layer in dict.fromkeys([*first_layers, *source.uv_layers.keys()]):
-        write_uvs(mesh, layer, read_uvs(source, layer)[corners])
+        _set_normals(mesh, normals[corners.ravel()])
+    for layer in channels:
+        write_uvs(mesh, unused_name(layer, mesh.uv_layers), read_uvs(source, layer)[corners])
     if rendered := render_layer(source):
         mesh.uv_layers[rendered].active_render = True
     for name in sorted(source.color_attributes.keys(), key=lambda name: name != _render_color(source)):
@@ -75,13 +80,14 @@ def _render_color(mesh: bpy.types.Mesh) -> str:
 
 def write_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:
     """Add an attribute to a mesh of triangles. Engines read the first one."""
-    attribute = mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER")
-    attribute.data.foreach_set("color", colors.astype(np.float32).ravel())
+    put_colors(mesh, name, colors)
     mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
 
 
 def add_box_layer(mesh: bpy.types.Mesh) -> str:
     """UVs that give every triangle a sound tangent, by looking at it along the nearest axis."""
+    if not has_room(mesh, BOX_LAYER):
+        return str(mesh.uv_layers[0].name)
     corners = read_positions(mesh)[read_triangles(mesh)[0]]
     facing = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).argmax(axis=1)
     write_uvs(mesh, BOX_LAYER, np.take_along_axis(corners, (facing[:, None, None] + [1, 2]) % 3, axis=2))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ...blender.data.arrays import read_uvs, render_layer
+from ...blender.data.arrays import read_tangents, read_uvs, render_layer
 from ...blender.data.stored_maps import StoredMap
 from ...blender.materials.node_search import ImageTexture
 from ...blender.materials.pbr import PbrMaterial
@@ -15,6 +16,8 @@ from ...blender.scene.targets import Target
 from ...core.common.progress import Progress
 from ...core.common.safe_files import UniqueNames
 from ...core.common.vectors import Bools, Floats, Ints
+from .engine_mesh import add_box_layer, engine_mesh
+from .members import armatures
 
 MAPS_SHARE = 0.7
 """The share of an export's progress bar that the maps take. The model file takes the rest."""
@@ -37,13 +40,17 @@ class MaterialVariant(NamedTuple):
     """What one material of the export stands for. Faces with different maps cannot share a material."""
 
     material: bpy.types.Material | None
-    map_tile: MapTile | None
-    channel: int | None
-    """The UV channel of the map tile; None if the vertices hold the map, or nothing does."""
-    vertex_map: bool
-    texture_tile: int
+    pbr: PbrMaterial
+    map_tile: MapTile | None = None
+    vertex_map: bool = False
+    texture_tile: int = 0
     """The UDIM number within the material's own textures; 0 if they have no tiles."""
-    space: str
+    space: str = "tangent"
+    stand_in: bpy.types.Material | None = None
+    """A material that looks the same and that engines can read, if the artist's is none. `pbr` is its."""
+    channel: int | None = None
+    """The UV channel of the map tile; None if the vertices hold the map, or nothing does."""
+    texture_channels: tuple[tuple[ImageTexture, int], ...] = ()
 
 
 @dataclass(eq=False)
@@ -54,15 +61,27 @@ class ExportedObject:
     obj: bpy.types.Object
     maps: list[StoredMap]
     rest: Target
-    """Its faces as they were baked, in the rest pose."""
+    """Its faces as they are now, in the rest pose, with the bake's layers."""
     posed: Target
-    mesh: bpy.types.Mesh = field(init=False)
-    """What is written, triangle for triangle the same."""
-    tangent_layer: str = ""
-    """A mesh has one set of tangents, for the normal map and for ours."""
     variants: list[MaterialVariant] = field(default_factory=list)
     slots: Ints = field(init=False)
     """Each triangle's index into `variants`."""
+    channels: list[str] = field(default_factory=list)
+    """The UV layer in each channel. One may be in two."""
+    tangent_layer: str = ""
+    """A mesh has one set of tangents, for the normal map and for ours. Empty if no layer suits."""
+
+    @cached_property
+    def mesh(self) -> bpy.types.Mesh:
+        """As an engine holds it, triangle for triangle the same. Its active UV layer gives the tangents."""
+        mesh = engine_mesh(self.rest, self.channels)
+        mesh.uv_layers.active = mesh.uv_layers[self.tangent_layer or add_box_layer(mesh)]
+        return mesh
+
+    @cached_property
+    def tangents(self) -> Floats:
+        """(triangles, 3, 4), as the engine gets them. An edited file sets its own."""
+        return read_tangents(self.mesh, self.mesh.uv_layers.active.name)
 
     def triangles_of(self, map_tile: MapTile) -> Bools:
         return np.array([variant.map_tile == map_tile for variant in self.variants])[self.slots]
@@ -92,7 +111,6 @@ class ExportedObject:
 @dataclass(frozen=True)
 class ExportedModel:
     objects: list[ExportedObject]
-    pbr_of: dict[bpy.types.Material | None, PbrMaterial]
     names: dict[MaterialVariant, str]
     """Unique, and safe as file names."""
 
@@ -105,9 +123,3 @@ class ExportedModel:
         for number, map_tile in enumerate(map_tiles):
             progress(MAPS_SHARE * number / len(map_tiles), map_tile.name)
             yield map_tile, names.claim(map_tile.name)
-
-
-def armatures(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [
-        each.object for each in obj.modifiers if each.type == "ARMATURE" and each.object and each.show_render
-    ]

@@ -1,75 +1,101 @@
-"""Reading the objects to export. This puts the rigs at rest, so it runs on a copy of the file."""
+"""Reading the objects to export, as they are now."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ...blender.data.arrays import render_layer
+from ...bake.results.baked_meshes import copy_bake
+from ...blender.data.arrays import have_same_faces
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import StoredMap, stored_maps
 from ...blender.materials.pbr import PbrMaterial, read_pbr
-from ...blender.scene.snapshot import Snapshot, take_snapshots
-from ...blender.scene.targets import make_target
+from ...blender.scene.snapshot import take_snapshots
+from ...blender.scene.targets import Target, make_target
 from ...core.common.errors import DiraoError
 from ...core.common.safe_files import UniqueNames
 from ...core.common.vectors import Floats, Ints
 from ...core.uv.udim import tiles_of, udim_numbers
-from .engine_mesh import add_box_layer, engine_mesh
+from ..materials.stand_ins import MaterialRules, add_stand_ins
+from ..report import ExportReport
+from .channels import assign_channels
 from .exported_model import ExportedModel, ExportedObject, MapTile, MaterialVariant
+from .instances import realize_instances
 
-MAP_CHANNELS = 2
 NO_FACES = "There is nothing to export: none of the objects has faces."
 
 
-def read_model(
-    objects: Sequence[bpy.types.Object],
-    warnings: list[str],
-    space: str = "tangent",
-    textures_only: bool = False,
-    map_first: bool = False,
-) -> ExportedModel:
-    """`map_first` puts the map's UV layer in the first channel, where the model's own usually stays."""
-    items = _read_objects(objects, textures_only, warnings)
+class ModelRules(NamedTuple):
+    """What an engine asks of a model."""
+
+    space: str = "tangent"
+    textures_only: bool = False
+    map_first: bool = False
+    spare_lightmap: bool = False
+    materials: MaterialRules | None = None
+    """None to leave them as they are."""
+
+
+def read_model(objects: Sequence[bpy.types.Object], rules: ModelRules, report: ExportReport) -> ExportedModel:
+    items = _read_objects(objects, rules.textures_only, report.warnings)
     materials = {material for item in items for material in _materials(item)}
     pbr_of = {material: read_pbr(material) for material in materials}
     bound = {
         each.image or item for item in items for each in item.maps if item.skinned or each.record.repeats
     }
-    if bound and space != "tangent":
-        warnings.append("Skinned meshes and reliefs stay in tangent space: object space cannot bend or tile.")
-    for item in items:
-        _arrange_layers(item, pbr_of, map_first, warnings)
-        _divide(
-            item, pbr_of, "tangent" if any((each.image or item) in bound for each in item.maps) else space
+    if bound and rules.space != "tangent":
+        report.warnings.append(
+            "Skinned meshes and reliefs stay in tangent space: object space cannot bend or tile."
         )
-    return ExportedModel(items, pbr_of, _name_variants(items))
+    for item in items:
+        _divide(
+            item,
+            pbr_of,
+            "tangent" if any((each.image or item) in bound for each in item.maps) else rules.space,
+        )
+    if rules.materials:
+        add_stand_ins(items, rules.materials, report)
+    for item in items:
+        assign_channels(item, rules.map_first, rules.spare_lightmap, report.warnings)
+    return ExportedModel(items, _name_variants(items))
 
 
 def _read_objects(
     objects: Sequence[bpy.types.Object], textures_only: bool, warnings: list[str]
 ) -> list[ExportedObject]:
-    if not objects:
-        raise DiraoError(NO_FACES)
-    maps = {obj: _chosen_maps(obj, textures_only) for obj in objects}
-    holders = {obj: next((each.baked_copy for each in maps[obj] if each.baked_copy), obj) for obj in objects}
     scratch = Scratch()
-    rest = posed = take_snapshots(list(holders.values()), scratch)
+    rest = posed = take_snapshots(objects, scratch)
     if skeletons := [each for each in bpy.data.armatures if each.pose_position == "POSE"]:
-        for skeleton in skeletons:
-            skeleton.pose_position = "REST"
-        rest = take_snapshots(list(holders.values()), scratch)
+        with posed_as("REST", skeletons):
+            rest = take_snapshots(objects, scratch)
     items = []
-    for obj, holder in holders.items():
-        at_rest, in_pose = (make_target(holder, each[holder], scratch) for each in (rest, posed))
+    for obj in objects:
+        at_rest, in_pose = (make_target(obj, each[obj], scratch) for each in (rest, posed))
         if at_rest and in_pose:
-            items.append(ExportedObject(obj.name, obj, maps[obj], at_rest, in_pose))
-            _require_baked_layers(items[-1])
-            warnings += _left_out(obj.name, rest[holder])
+            maps = _chosen_maps(obj, textures_only)
+            states = {
+                each: _with_baked_layers(each, maps, warnings) for each in dict.fromkeys([at_rest, in_pose])
+            }
+            items.append(ExportedObject(obj.name, obj, maps, states[at_rest], states[in_pose]))
     if not items:
         raise DiraoError(NO_FACES)
-    return items
+    return items + [each for item in items for each in realize_instances(item, rest[item.obj], warnings)]
+
+
+@contextmanager
+def posed_as(position: str, skeletons: Sequence[bpy.types.Armature]) -> Iterator[None]:
+    before = [each.pose_position for each in skeletons]
+    try:
+        for skeleton in skeletons:
+            skeleton.pose_position = position
+        yield
+    finally:
+        for skeleton, earlier in zip(skeletons, before, strict=True):
+            skeleton.pose_position = earlier
 
 
 def _chosen_maps(obj: bpy.types.Object, textures_only: bool) -> list[StoredMap]:
@@ -81,55 +107,27 @@ def _chosen_maps(obj: bpy.types.Object, textures_only: bool) -> list[StoredMap]:
     return [each for each in readable if each.record.target == readable[0].record.target]
 
 
-def _left_out(name: str, snapshot: Snapshot) -> list[str]:
-    if len({shown.instanced for shown in snapshot.shown}) > 1:
-        return [f'"{name}": its instances were left out. Make them real, or realize them, to export them.']
-    return []
-
-
-def _require_baked_layers(item: ExportedObject) -> None:
-    mesh = item.rest.mesh
-    for each in item.maps:
-        kind, name = (
-            ("UV layer", each.record.uv_layer) if each.image else ("attribute", each.record.attribute)
-        )
-        if name not in (mesh.uv_layers if each.image else mesh.color_attributes):
-            raise DiraoError(f'"{item.name}" no longer has the {kind} "{name}" of its bake. Bake it again.')
+def _with_baked_layers(target: Target, maps: list[StoredMap], warnings: list[str]) -> Target:
+    """A baked mesh gives only the bake's own layer. All else comes from the object as it is now."""
+    name, mesh = target.obj.name, target.mesh.copy() if any(each.baked_mesh for each in maps) else target.mesh
+    for each in maps:
+        holder, layer, attribute = each.baked_mesh or mesh, each.record.uv_layer, each.record.attribute
+        kind, wanted = ("UV layer", layer) if each.image else ("attribute", attribute)
+        if wanted not in (holder.uv_layers if each.image else holder.color_attributes):
+            raise DiraoError(f'"{name}" no longer has the {kind} "{wanted}" of its bake. Bake it again.')
+        if holder == mesh:
+            continue
+        if not have_same_faces(holder, mesh):
+            raise DiraoError(f'"{name}" has other faces than when it was baked. Bake it again.')
+        layers = set(mesh.uv_layers.keys())
+        copy_bake(each, mesh)
+        for lost in layers - set(mesh.uv_layers.keys()):
+            warnings.append(f'"{name}" has no free UV channel, so the map took that of "{lost}".')
+    return replace(target, mesh=mesh)
 
 
 def _materials(item: ExportedObject) -> list[bpy.types.Material | None]:
     return list(item.rest.mesh.materials) or [None]
-
-
-def _arrange_layers(
-    item: ExportedObject,
-    pbr_of: dict[bpy.types.Material | None, PbrMaterial],
-    map_first: bool,
-    warnings: list[str],
-) -> None:
-    source = item.rest.mesh
-    used = [pbr_of[_materials(item)[slot]] for slot in np.unique(item.rest.slots)]
-    bumps = [item.layer_of(pbr.normal.texture) for pbr in used if pbr.normal.texture and source.uv_layers]
-    own = [
-        *bumps,
-        *(item.layer_of(texture) for pbr in used for texture in pbr.textures),
-        render_layer(source),
-    ]
-    baked = [each.record.uv_layer for each in item.maps if each.image]
-    first = [layer for layer in dict.fromkeys([*baked, *own] if map_first else [own[0], *baked]) if layer]
-    if any(first.index(layer) >= (1 if map_first else MAP_CHANNELS) for layer in baked):
-        raise DiraoError(f'"{item.name}": its maps use different UV layers. Bake it again in one go.')
-
-    holder, keys = item.rest.obj, getattr(item.obj.data, "shape_keys", None)
-    unmodified = all(each.type == "ARMATURE" for each in holder.modifiers if each.show_render)
-    if holder.type == "MESH" and holder.data.shape_keys and unmodified:
-        source = holder.data
-    elif keys and len(keys.key_blocks) > 1:
-        warnings.append(f'"{item.name}": its shape keys were left out, because its modifiers were applied.')
-    item.mesh = engine_mesh(source, first)
-    # The model's own layer is no fit for tangents unless a normal map says so: it may be a palette.
-    layers = baked if map_first else [*bumps, *baked]
-    item.tangent_layer = layers[0] if layers else add_box_layer(item.mesh)
 
 
 def _divide(item: ExportedObject, pbr_of: dict[bpy.types.Material | None, PbrMaterial], space: str) -> None:
@@ -147,9 +145,8 @@ def _divide(item: ExportedObject, pbr_of: dict[bpy.types.Material | None, PbrMat
             tiles[1] = _tiles(item.uvs(item.layer_of(tiled))[chosen])
         for tile, texture_tile in sorted(set(zip(*tiles.tolist(), strict=True))):
             map_tile = MapTile(image, tile) if image and (not tile or image.tiles.get(tile)) else None
-            channel = item.mesh.uv_layers.find(layer) if map_tile else None
             variant = MaterialVariant(
-                material, map_tile, channel, item.vertex_map is not None, texture_tile, space
+                material, pbr_of[material], map_tile, item.vertex_map is not None, texture_tile, space
             )
             if variant not in item.variants:
                 item.variants.append(variant)

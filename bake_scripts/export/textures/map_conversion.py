@@ -116,7 +116,7 @@ def _stretch(matrix: Floats) -> Floats:
 def _as_engines_shade(item: ExportedObject, part: Part, chosen: np.ndarray | slice) -> Part:
     """Engines build the tangent frame in world space, so uneven scale turns it otherwise than in Blender."""
     normals = read_part(item.name, item.mesh, np.eye(4)).normals[chosen]
-    tangents = read_tangents(item.mesh, item.tangent_layer)[chosen]
+    tangents = item.tangents[chosen].copy()
     tangents[..., :3] = unit(tangents[..., :3] @ part.matrix[:3, :3].T)
     normals = unit(transform_normals(normals, part.matrix))
     return replace(part, matrix=np.eye(4), normals=normals, tangents=tangents)

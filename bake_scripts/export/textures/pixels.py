@@ -10,9 +10,11 @@ import numpy as np
 from ...blender.data.arrays import read_pixels
 from ...blender.data.image_files import file_of, packed_tile
 from ...blender.materials.node_search import ImageTexture
+from ...blender.materials.pbr import PbrInput
 from ...core.common.vectors import Floats
 from ...core.images.filtering import linear_taps
 from ...core.images.formats import write_image
+from ...core.images.signatures import file_head, media_type
 from ...core.images.srgb import to_linear, to_srgb
 from ...core.maps.record import MapRecord
 
@@ -38,6 +40,18 @@ def plain_image(image: bpy.types.Image, tile: int) -> bpy.types.Image | None:
             image.pack(data=content, data_len=len(content))
         image.colorspace_settings.name, image.alpha_mode = whole.colorspace_settings.name, whole.alpha_mode
     return image if image.size[0] else None
+
+
+def is_readable(image: bpy.types.Image) -> bool:
+    """Whether it has pixels. The start of its file is enough to tell, and far quicker than decoding it."""
+    if image.source != "FILE" or image.has_data:
+        return bool(image.size[0])
+    head = image.packed_file.data if image.packed_file else file_head(file_of(image))
+    return bool(media_type(head) or image.size[0])
+
+
+def left_out(image: str) -> str:
+    return f'The image "{image}" is missing or is no image, so it was left out.'
 
 
 def is_srgb(image: bpy.types.Image) -> bool:
@@ -70,6 +84,14 @@ def channel_pixels(image: bpy.types.Image, texture: ImageTexture) -> Floats:
     return values[..., None]
 
 
+def occlusion_pixels(source: PbrInput, tile: int) -> Floats | None:
+    """(height, width, 1) of the artist's own occlusion at its strength; None if there is no texture."""
+    image = source.texture and plain_image(source.texture.image, tile)
+    if not (source.texture and image):
+        return None
+    return 1 + np.float32(source.value) * (channel_pixels(image, source.texture) - 1)
+
+
 def stack(*layers: Floats | float) -> Floats:
     """Images (height, width, k) and constants as the channels of one image, as large as the largest."""
     images = [np.asarray(layer, np.float32).reshape(np.shape(layer) or (1, 1, 1)) for layer in layers]
@@ -86,12 +108,16 @@ def _stretch(image: Floats, size: int, axis: int) -> Floats:
 
 
 def png(pixels: Floats, record: MapRecord | None = None) -> Picture:
-    """8 bits a channel, which is all that compressed textures keep."""
+    """RGBA or gray, in 8 bits a channel, which is all that compressed textures keep."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "picture.png")
         write_image(path, pixels, record.texts if record else None)
         return Picture(path.read_bytes(), ".png", max(pixels.shape[:2]))
 
 
-def gray_ao_png(pixels: Floats) -> bytes:
-    return png(stack(pixels[..., 3:].repeat(3, axis=2), 1.0)).content
+def image_from(content: bytes, name: str) -> bpy.types.Image:
+    """A packed image of a file's bytes, whose colors do not depend on its alpha."""
+    image = bpy.data.images.new(name, 1, 1)
+    image.source, image.filepath, image.alpha_mode = "FILE", f"//{name}", "CHANNEL_PACKED"
+    image.pack(data=content, data_len=len(content))
+    return image

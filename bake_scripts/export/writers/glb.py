@@ -1,88 +1,138 @@
-"""Writing the prepared scene as a binary glTF whose materials have our occlusion."""
+"""The GLB of an export: the source file edited where it is glTF, or else the scene."""
 
-import json
-import struct
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import bpy
-import numpy as np
 
+from ...blender.materials.node_search import output_node, source_of, surface_nodes
+from ...blender.models.formats import GLTF_SUFFIXES
+from ...blender.models.gltf_json import read_gltf_json
+from ...blender.models.opening import require_addon
 from ...core.common.vectors import length
-from .blender_exporters import run_exporter
+from ..editors.file_mesh import CannotEdit
+from ..editors.gltf.document import GltfFile
+from ..editors.gltf.editor import edit_gltf
+from ..editors.gltf.occlusion import Occlusions
+from ..job import ExportJob
+from ..materials.stand_ins import FURTHER_LAYERS, MaterialRules
+from ..model.exported_model import ExportedModel
+from ..model.from_scene import ModelRules, read_model
+from ..model.members import unwanted_meshes
+from ..staging.scene import Staged, stage
+from .blender_exporters import exported
 
-HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
-REPEAT, CLAMP_TO_EDGE, LINEAR, LINEAR_MIPMAP_LINEAR = 10497, 33071, 9729, 9987
+RULES = ModelRules(textures_only=True)
 
 
-class Occlusion(NamedTuple):
-    name: str
-    png: bytes
-    """With AO in red."""
-    channel: int
-    clamp: bool
+class GlbWriter:
+    """Reads the model at once, because the maps are encoded for the tangents that the file will have."""
+
+    def __init__(self, job: ExportJob, tangents: bool) -> None:
+        self._job, self._tangents = job, tangents
+        self._edited: GltfFile | None = None
+        source = job.source.imported
+        if source and source.suffix.lower() in GLTF_SUFFIXES:
+            try:
+                file, self.model = GltfFile(source), read_model(job.objects, RULES, job.report)
+                unwanted = unwanted_meshes(job.objects, job.sculpts, job.source.whole)
+                edit_gltf(file, self.model, job.report, tangents, unwanted, job.settings.animations)
+            except CannotEdit as reason:
+                job.report.notes.append(reason.note(source))
+            else:
+                self._edited = file
+                return
+        holds = tuple(name for name in FURTHER_LAYERS if name != "subsurface")
+        self.model = read_model(
+            job.objects, RULES._replace(materials=MaterialRules(holds, _is_unlit)), job.report
+        )
+
+    def write(self) -> bytes:
+        """Unless the source was edited, this spoils the open file."""
+        job = self._job
+        if self._edited:
+            return self._edited.glb(job.report.warnings)
+        tangents = self._tangents or any(variant.pbr.normal.texture for variant in self.model.names)
+        staged = stage(job, self.model, {}, own_materials=True)
+        file = scene_as_gltf(staged.clips, job.source.imported, export_tangents=tangents, use_renderable=True)
+        _mend_tangents(file)
+        _add_occlusion(file, self.model, staged, job)
+        _mark_detail_levels(file, staged)
+        return file.glb(job.report.warnings)
 
 
-def glb_bytes(occlusions: Mapping[str, Occlusion], animations: bool, tangents: bool) -> bytes:
-    """`occlusions` are by material name."""
-    content = run_exporter(
+def scene_as_gltf(clips: Sequence[str], source: Path | None, **options: Any) -> GltfFile:
+    require_addon(".glb")
+    with exported(
         bpy.ops.export_scene.gltf,
-        ".glb",
+        "model.glb",
         export_format="GLB",
         use_active_scene=True,
-        export_tangents=tangents,
-        export_animations=animations,
+        export_extras=True,
+        export_attributes=True,
+        export_cameras=True,
+        export_lights=True,
+        use_mesh_edges=True,
+        use_mesh_vertices=False,
+        export_animations=bool(clips),
+        export_animation_mode="NLA_TRACKS",
+        export_anim_slide_to_zero=True,
+        **options,
+    ) as path:
+        file = GltfFile(path)
+    if source and source.suffix.lower() in GLTF_SUFFIXES:
+        asset = read_gltf_json(source)["asset"]
+        file.json["asset"] |= {key: asset[key] for key in ("copyright", "extras") if key in asset}
+    return file
+
+
+def _is_unlit(material: bpy.types.Material) -> bool:
+    """In one of the forms that Blender's exporter takes for KHR_materials_unlit."""
+    output, kinds = output_node(material), {node.type for node in surface_nodes(material)}
+    surface = output and source_of(output.inputs["Surface"])
+    is_bare = bool(surface and surface.type != "SHADER") or bool(kinds & {"BACKGROUND", "LIGHT_PATH"})
+    is_lit = any(kind.startswith("BSDF") for kind in kinds - {"BSDF_TRANSPARENT"})
+    return (
+        is_bare
+        and not is_lit
+        and not any(kind.startswith("TEX_") for kind in kinds - {"TEX_IMAGE", "TEX_COORD"})
     )
-    document, binary = _unpack(content)
-    _mend_tangents(document, binary)
-    textures: dict[str, int] = {}
-    for material in document.get("materials", []):
-        # Blender splits a material with UDIM textures, and appends the tile.
-        occlusion = occlusions.get(material["name"]) or occlusions.get(material["name"].rpartition(".")[0])
-        if occlusion:
-            if occlusion.name not in textures:
-                textures[occlusion.name] = _add_texture(document, binary, occlusion)
-            material["occlusionTexture"] = {"index": textures[occlusion.name], "texCoord": occlusion.channel}
-    return _pack(document, binary)
 
 
-def _mend_tangents(document: dict[str, Any], binary: bytearray) -> None:
+def _mend_tangents(file: GltfFile) -> None:
     """Blender gives slivers a tangent of zero, which glTF forbids."""
-    for attributes in (each["attributes"] for mesh in document["meshes"] for each in mesh["primitives"]):
+    for attributes in (each["attributes"] for mesh in file.items("meshes") for each in mesh["primitives"]):
         if "TANGENT" in attributes:
-            accessor = document["accessors"][attributes["TANGENT"]]
-            start = document["bufferViews"][accessor["bufferView"]]["byteOffset"]
-            tangents = np.frombuffer(binary, "<f4", 4 * accessor["count"], start).reshape(-1, 4)[:, :3]
-            tangents[length(tangents) < 0.5] = 1, 0, 0
+            tangents = file.read(attributes["TANGENT"]).copy()
+            if (zero := length(tangents[:, :3]) < 0.5).any():
+                tangents[zero, :3] = 1, 0, 0
+                attributes["TANGENT"] = file.add_attribute(tangents)
 
 
-def _add_texture(document: dict[str, Any], binary: bytearray, occlusion: Occlusion) -> int:
-    def add(kind: str, **item: object) -> int:
-        document.setdefault(kind, []).append(item)
-        return len(document[kind]) - 1
-
-    view = add("bufferViews", buffer=0, byteOffset=len(binary), byteLength=len(occlusion.png))
-    binary += _aligned(occlusion.png, b"\0")
-    document["buffers"][0]["byteLength"] = len(binary)
-    wrap = CLAMP_TO_EDGE if occlusion.clamp else REPEAT
-    return add(
-        "textures",
-        source=add("images", name=occlusion.name, bufferView=view, mimeType="image/png"),
-        sampler=add("samplers", magFilter=LINEAR, minFilter=LINEAR_MIPMAP_LINEAR, wrapS=wrap, wrapT=wrap),
-    )
+def _add_occlusion(file: GltfFile, model: ExportedModel, staged: Staged, job: ExportJob) -> None:
+    variants = {material.name: variant for variant, material in staged.materials.items()}
+    occlusions = Occlusions(file, model, job.report.notes)
+    for material in file.items("materials"):
+        # Blender splits a material with UDIM textures, and appends the tile.
+        variant = variants.get(material["name"]) or variants.get(material["name"].rpartition(".")[0])
+        if variant and variant.map_tile:
+            occlusions.add(material, variant.map_tile, variant.channel or 0)
 
 
-def _unpack(content: bytes) -> tuple[dict[str, Any], bytearray]:
-    start = HEADER.size + CHUNK.size
-    end = start + CHUNK.unpack_from(content, HEADER.size)[0]
-    return json.loads(content[start:end]), bytearray(content[end + CHUNK.size :])
-
-
-def _pack(document: dict[str, Any], binary: bytearray) -> bytes:
-    text = _aligned(json.dumps(document, separators=(",", ":")).encode(), b" ")
-    chunks = b"".join([CHUNK.pack(len(text), b"JSON"), text, CHUNK.pack(len(binary), b"BIN\0"), binary])
-    return HEADER.pack(b"glTF", 2, HEADER.size + len(chunks)) + chunks
-
-
-def _aligned(data: bytes, filler: bytes) -> bytes:
-    return data + filler * (-len(data) % 4)
+def _mark_detail_levels(file: GltfFile, staged: Staged) -> None:
+    """Coarser levels are hidden for Godot, and elsewhere shown only by viewers that know MSFT_lod."""
+    nodes = file.items("nodes")
+    numbers = {node.get("name"): number for number, node in enumerate(nodes) if "mesh" in node}
+    for obj in staged.unseen:
+        file.extend(nodes[numbers[obj.name]], "KHR_node_visibility", {"visible": False})
+    parents = {child: number for number, node in enumerate(nodes) for child in node.get("children", ())}
+    for family in [] if staged.unseen else staged.detail_levels:
+        first, *coarser = (numbers[obj.name] for obj in family)
+        file.extend(nodes[first], "MSFT_lod", {"ids": coarser})
+        for number in coarser:
+            holder = nodes[parents[number]] if number in parents else file.items("scenes")[0]
+            key = "children" if number in parents else "nodes"
+            holder[key].remove(number)
+            if not holder[key]:
+                del holder[key]

@@ -43,10 +43,10 @@ class Submesh:
 
 
 def maps_of(source: bpy.types.Object, owner: bpy.types.Object, instanced: bool) -> list[StoredMap]:
-    """The maps that may fit a mesh of `source`, which `owner` shows. Loose instances need a baked copy."""
+    """The maps that may fit a mesh of `source`, which `owner` shows. Loose instances need a baked mesh."""
     if not instanced or (source != owner and stored_maps(source)):
         return stored_maps(source)
-    return [stored for stored in stored_maps(owner) if stored.baked_copy]
+    return [stored for stored in stored_maps(owner) if stored.baked_mesh]
 
 
 class Shape:
@@ -159,7 +159,7 @@ class _Corners:
 
     def map_values(self, stored: StoredMap, chosen: Ints) -> tuple[Floats, Floats, Floats] | None:
         """The map's UVs, tangents and vertex colors; None if the mesh no longer has what the map needs."""
-        record, holder = stored.record, stored.baked_copy.data if stored.baked_copy else self.mesh
+        record, holder = stored.record, stored.baked_mesh or self.mesh
         if holder != self.mesh and not have_same_faces(holder, self.mesh):
             return None
         uvs, tangents, colors = _unmapped(chosen)

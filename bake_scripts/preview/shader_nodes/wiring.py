@@ -24,7 +24,7 @@ def add_nodes(objects: Sequence[Object]) -> tuple[list[Material], list[str]]:
     users: dict[tuple[Material | None, object], tuple[StoredMap, list[MaterialSlot]]] = {}
     for obj in objects:
         maps = stored_maps(obj)
-        if is_linked(obj) or any(stored.baked_copy for stored in maps):
+        if is_linked(obj) or any(stored.baked_mesh for stored in maps):
             problems.append(
                 f'"{obj.name}" has its map on a copy. Make it a plain local mesh, and bake again.'
             )

@@ -1,7 +1,6 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
 from directional_ao.bake_scripts.bake.plan.own_uv_layers import NEW_LAYER
 from directional_ao.bake_scripts.bake.results.storing import is_stale
 from directional_ao.bake_scripts.blender.data.arrays import read_uvs
@@ -9,7 +8,6 @@ from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from support.plans import (
     add_duplicate,
     add_quads,
-    add_rig,
     ao_near,
     give_materials,
     planned,
@@ -58,7 +56,7 @@ def test_a_duplicates_map_keeps_the_layer_that_it_lies_on(scene):
     second = add_duplicate(first, 20)
     quick_bake([first, second])
     quick_bake([second], size="32x16")
-    assert stored_maps(second)[0].baked_copy
+    assert stored_maps(second)[0].baked_mesh
     assert not is_stale(first)
 
 
@@ -69,7 +67,7 @@ def test_the_layer_goes_on_the_artists_mesh_under_modifiers_that_carry_it(scene,
     box.modifiers.new(modifier, modifier)
     add_quad("Floor", size=100, location=(0, 0, -2))
     quick_bake([box], size=64)
-    assert stored_maps(box)[0].baked_copy is None
+    assert stored_maps(box)[0].baked_mesh is None
     assert ao_near(box, (0, 0, 5)) > 0.95
 
 
@@ -80,25 +78,7 @@ def test_a_mesh_with_all_its_layers_taken_gets_a_copy(scene):
     before = quads.data.uv_layers.keys()
     quick_bake([quads])
     assert quads.data.uv_layers.keys() == before
-    assert NEW_LAYER in stored_maps(quads)[0].baked_copy.data.uv_layers
-
-
-def test_a_baked_copy_is_hidden_keeps_its_skinning_and_is_replaced(scene):
-    quad = add_quad("Quad", location=(5, 0, 0))
-    quad.modifiers.new("Array", "ARRAY")
-    bone = add_rig(quad).pose.bones[0]
-    bone.location.y = 1
-    quick_bake([quad])
-    quick_bake([quad])
-    copy = stored_maps(quad)[0].baked_copy
-    assert (copy.hide_render, copy.visible_get(), len(bpy.data.meshes)) == (True, False, 2)
-    assert choose_objects() == [quad]
-    bone.location.y = 3
-    posed = copy.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    points = np.array([posed.matrix_world @ vertex.co for vertex in posed.data.vertices])
-    assert points.mean(axis=0) == pytest.approx([5.5, 0, 3])
-    copy.hide_render = False
-    assert planned([quad]).occluders == [{"Quad"}]
+    assert NEW_LAYER in stored_maps(quads)[0].baked_mesh.uv_layers
 
 
 def test_text_bakes_onto_a_copy_and_goes_stale_with_its_words(scene):

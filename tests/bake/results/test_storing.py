@@ -60,7 +60,7 @@ def test_a_rebake_leaves_what_another_object_still_uses(scene):
     second = add_duplicate(first, 20)
     quick_bake([second], size=16)
     assert [stored_maps(obj)[0].image.size[0] for obj in (first, second)] == [32, 16]
-    assert [stored_maps(obj)[0].baked_copy.parent for obj in (first, second)] == [first, second]
+    assert stored_maps(first)[0].baked_mesh != stored_maps(second)[0].baked_mesh
 
 
 def test_a_changed_mesh_refuses_the_whole_report(bake_aside):
@@ -141,22 +141,21 @@ def test_one_copy_holds_a_texture_and_colors(scene):
     quick_bake([quad])
     quick_bake([quad], target="vertex")
     colors, texture = stored_maps(quad)
-    assert colors.baked_copy == texture.baked_copy == scene.objects["Quad_baked"]
-    assert {colors.record.attribute, NEW_LAYER} <= set(texture.baked_copy.data.attributes.keys())
+    assert colors.baked_mesh == texture.baked_mesh == bpy.data.meshes["Quad_baked"]
+    assert {colors.record.attribute, NEW_LAYER} <= set(texture.baked_mesh.attributes.keys())
 
 
-@pytest.mark.parametrize("obstacle", ["interrupt", "folder"])
+@pytest.mark.parametrize("obstacle", ["interrupt", "edit"])
 def test_a_failed_bake_leaves_every_earlier_file_as_it_was(scene, tmp_path, obstacle):
     quads = [add_quad("A"), add_quad("B", location=(20, 0, 0))]
     quick_bake(quads, tmp_path, size=8)
-    if obstacle == "folder":
-        (tmp_path / "B_dirao.png").unlink()
-        (tmp_path / "B_dirao.png").mkdir()
     before = snapshot(tmp_path)
 
     def progress(done, label):
         if label == "B" and obstacle == "interrupt":
             raise KeyboardInterrupt
+        if label == "Done":
+            quads[1].data.vertices[0].co.z = 1
 
     with pytest.raises((KeyboardInterrupt, DiraoError)):
         bake(quads, BakeSettings(size=16, quality="draft"), tmp_path, progress)

@@ -6,7 +6,7 @@ from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
 from directional_ao.bake_scripts.blender.data.quiet import quiet
 from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.blender.models.opening import open_model
-from directional_ao.bake_scripts.blender.models.writing import write_model
+from directional_ao.bake_scripts.export.written_model import write_model
 from PIL import Image
 from support.plans import (
     add_duplicate,
@@ -100,7 +100,7 @@ def test_the_written_model_has_the_new_layer_and_its_textures_after_moving(scene
     open_model(source)
     quick_bake(choose_objects(), tmp_path / "out")
     baked_uvs = planned(choose_objects(), size=32).receiver.part.uvs
-    written = write_model(source, tmp_path / "out")
+    written = write_model(source, tmp_path / "out").model
     assert written.name == f"model_dirao{'.glb' if suffix == '.obj' else suffix}"
     open_model((tmp_path / "out").rename(tmp_path / "moved") / written.name)
     result = planned(choose_objects(), size=32)
@@ -113,7 +113,7 @@ def test_an_obj_without_uvs_stays_an_obj(scene, tmp_path):
     add_quad("Quad", uvs=None)
     open_model(source := save_as(tmp_path / "model.obj"))
     quick_bake(choose_objects(), tmp_path)
-    assert write_model(source, tmp_path).read_text().count("\nvt ") == 4
+    assert write_model(source, tmp_path).model.read_text().count("\nvt ") == 4
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx", ".usdc"])
@@ -131,7 +131,7 @@ def test_an_import_is_baked_at_rest_and_written_with_its_animation(scene, tmp_pa
 
     open_model(source := save_as(tmp_path / f"model{suffix}"))
     quick_bake(choose_objects(), tmp_path)
-    written = write_model(source, tmp_path)
+    written = write_model(source, tmp_path).model
     assert final_heights() == pytest.approx([0] * 4, abs=1e-3)
     open_model(written)
     bpy.data.armatures[0].pose_position = "POSE"
@@ -142,8 +142,8 @@ def test_baked_copies_take_their_objects_places_in_an_exported_model(scene, tmp_
     add_duplicate(add_quad("Tile"), 20)
     open_model(source := save_as(tmp_path / "model.glb"))
     quick_bake(choose_objects(), tmp_path, texture_set="atlas")
-    assert stored_maps(choose_objects()[0])[0].baked_copy
-    open_model(write_model(source, tmp_path))
+    assert stored_maps(choose_objects()[0])[0].baked_mesh
+    open_model(write_model(source, tmp_path).model)
     assert [obj.name for obj in choose_objects()] == ["Tile", "Tile.001"]
     assert planned(choose_objects(), texture_set="atlas").notes == []
 
@@ -153,7 +153,7 @@ def test_the_written_model_has_the_color_attribute(scene, tmp_path, suffix):
     add_quad("Quad")
     open_model(source := save_as(tmp_path / f"model{suffix}"))
     quick_bake(choose_objects(), tmp_path, target="vertex")
-    open_model(write_model(source, tmp_path))
+    open_model(write_model(source, tmp_path).model)
     field = "color_srgb" if suffix == ".fbx" else "color"  # the numbers in the file
     colors = [getattr(each.data[0], field) for each in choose_objects()[0].data.color_attributes]
     assert pytest.approx([0.5, 0.5, 1, 1], abs=0.01) in [sorted(color) for color in colors]

@@ -17,7 +17,6 @@ AS_A_PIPELINE_WOULD = """
 #define CBUFFER_START(name) cbuffer name {
 #define CBUFFER_END };
 #define UNITY_VERTEX_INPUT_INSTANCE_ID
-#define TRANSFORM_TEX(uv, name) (uv.xy * name##_ST.xy + name##_ST.zw)
 #define UnpackNormal(packed) (packed.xyz * 2 - 1)
 #define TransformObjectToWorldNormal(n) normalize(n)
 #define DIRAO_POINT_TO_WORLD(p) (p)
@@ -26,7 +25,7 @@ AS_A_PIPELINE_WOULD = """
 #define DIRAO_MIRROR_SIGN 1.0
 #include "DiraoSurface.hlsl"
 #include "DiraoShaderGraph.hlsl"
-float4 main(DiraoPoint at) : SV_Target { return DiraoReadSurface(at, true).ao; }
+float4 main(DiraoVertex v) : SV_Target { return DiraoReadSurface(DiraoPlace(v), true).ao; }
 """
 
 
@@ -44,9 +43,7 @@ def test_every_include_of_ours_is_exported():
 
 
 def test_materials_properties_and_uniforms_agree():
-    material = lit_material(
-        MaterialVariant(None, None, None, False, 0, "tangent"), PbrMaterial(), "0" * 32, Textures(ROOT, [])
-    )
+    material = lit_material(MaterialVariant(None, PbrMaterial()), "0" * 32, Textures(ROOT, []))
     assert {*material.floats, *material.colors, *material.textures} <= PROPERTIES
     declarations = SOURCES["DiraoSurface.hlsl"].partition("CBUFFER_END")[0]
     uniforms = {name.removesuffix("_ST") for name in re.findall(r" (_\w+)", declarations)}

@@ -70,12 +70,6 @@ def test_a_tint_is_as_strong_as_its_mix_factor(quad, tmp_path, share, green):
     assert not report.warnings
 
 
-def test_a_second_texture_on_one_input_is_not_dropped_in_silence(quad, tmp_path):
-    for socket in multiply(add_material(store_map(quad)).inputs["Base Color"], 1):
-        add_texture(socket, flat(0.5, 0.5, 0.5, 1))
-    assert "Base Color" in export_one(quad, tmp_path)[2].warnings[0]
-
-
 @pytest.mark.parametrize(("pipeline", "green"), [("urp", 1), ("hdrp", 0.6)])
 def test_the_mask_keeps_metallic_and_smoothness(quad, tmp_path, pipeline, green):
     inputs = add_material(store_map(quad, size=8)).inputs
@@ -114,12 +108,11 @@ def test_each_slot_gets_its_own_map(scene, tmp_path):
 
 def test_what_unity_cannot_show_is_reported(quad, tmp_path):
     inputs = add_material(store_map(quad)).inputs
-    tree = inputs[0].id_data
-    tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], inputs["Base Color"])
+    inputs["Coat Weight"].default_value = 1
     add_texture(inputs["Normal"], flat(0.5, 0.5, 1, 1)).image = lost = bpy.data.images.new("Lost", 1, 1)
     lost.source, lost.filepath = "FILE", str(tmp_path / "lost.png")
     warnings = "\n".join(export_one(quad, tmp_path)[2].warnings)
-    assert "its Base Color" in warnings and '"Lost" is missing' in warnings
+    assert "lost its coat" in warnings and '"Lost" is missing' in warnings
 
 
 def test_a_deleted_bake_layer_is_an_error(quad, tmp_path):

@@ -10,6 +10,7 @@ from support.plans import quick_bake
 from support.scenes import angle_between
 from support.unity import centres, import_model, read_renderers, sample
 
+UV2 = 4
 UNEVEN_MIRROR = -1.6, 0.7, 1.1
 
 
@@ -74,7 +75,7 @@ def test_a_map_on_the_second_channel_shares_the_tangents(baked, normal_map):
     export = baked(add_second_layer(add_valley(), normal_map), uv="Bake", space="tangent")
     for space in ("tangent", "object"):
         renderer, (material,) = check_in_unity(export(space=space))
-        assert material.floats["_MapSource"] == 1
+        assert material.floats["_MapSource"] == UV2
     # The tangents point along U of the normal map's layer if there is one, and of the bake's if not.
     edges, steps = (each[:, 1:] - each[:, :1] for each in (renderer.positions, renderer.uvs[not normal_map]))
     assert angle_between(np.linalg.solve(steps, edges)[:, 0], centres(renderer.tangents)).max() < 6
@@ -146,11 +147,11 @@ def test_a_turned_copy_can_share_a_map(scene, tmp_path):
     assert len(materials) == 1
 
 
-def test_a_generated_layer_on_a_baked_copy_goes_out_under_the_objects_name(baked):
+def test_a_generated_layer_on_a_baked_mesh_goes_out_under_the_objects_name(baked):
     valley = add_valley()
     valley.modifiers.new("Mirror", "MIRROR").use_mirror_merge = False
     renderer, (material,) = check_in_unity(baked(valley, size=64)())
-    assert (renderer.name, material.floats["_MapSource"]) == ("Valley", 1)
+    assert (renderer.name, material.floats["_MapSource"]) == ("Valley", UV2)
 
 
 @pytest.mark.parametrize(("space", "skinned"), [("object", False), ("object", True), ("tangent", True)])

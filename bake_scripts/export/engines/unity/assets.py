@@ -3,15 +3,15 @@
 import json
 import re
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ...ledger import digest
+from ....core.common.ownership import digest
 
 MIN_SIZE_LIMIT, MAX_SIZE_LIMIT = 32, 16384
-MEMBER, MEMBERS_KEPT = "obj", 16
+WRAP_MODES = {"REPEAT": 0, "EXTEND": 1, "CLIP": 1, "MIRROR": 2}
 
 _SOURCES = Path(__file__).parents[4] / "shaders"
 
@@ -44,13 +44,13 @@ class UnityAsset:
     """Words that the .meta file remembers, so that the next export can tell what has changed."""
     update: Callable[[str, list[str]], str] = _unchanged
     """Brings a .meta file, written under other terms, up to date without losing the artist's settings."""
-    members: frozenset[str] = frozenset()
-    """Marks of a model's objects. A model that has none of the last one's is another model."""
+    marks: tuple[str, ...] = ()
+    """Of a model's `Origin`."""
 
     @property
     def stamp(self) -> str:
         """For the importer's userData, which Unity keeps when it rewrites a .meta file."""
-        return " ".join(["dirao1", digest(self.content), *self.terms, *sorted(self.members)[:MEMBERS_KEPT]])
+        return " ".join(["dirao1", digest(self.content), *self.terms, *self.marks])
 
     @property
     def meta(self) -> str:
@@ -81,8 +81,8 @@ def shader_assets() -> list[UnityAsset]:
     ]
 
 
-def texture_asset(place: Place, content: bytes, side: int, role: str, clamp: bool = False) -> UnityAsset:
-    """`side` is the longer one, in pixels. `role` is color, normal or data."""
+def texture_asset(place: Place, content: bytes, side: int, role: str, wrap: int = 0) -> UnityAsset:
+    """`side` is the longer one, in pixels. `role` is color, normal or data, and `wrap` is of `WRAP_MODES`."""
     limit = min(max(1 << (side - 1).bit_length(), MIN_SIZE_LIMIT), MAX_SIZE_LIMIT)
     importer = f"""\
 TextureImporter:
@@ -97,9 +97,9 @@ TextureImporter:
     filterMode: 1
     aniso: 1
     mipBias: 0
-    wrapU: {int(clamp)}
-    wrapV: {int(clamp)}
-    wrapW: {int(clamp)}
+    wrapU: {wrap:d}
+    wrapV: {wrap:d}
+    wrapW: {wrap:d}
   nPOTScale: 0
   alphaUsage: 1
   alphaIsTransparency: 0
@@ -118,7 +118,7 @@ TextureImporter:
     overridden: 0
 """
     keys = ("maxTextureSize", "wrap[UVW]", "textureType", "sRGBTexture")
-    terms = tuple(str(int(value)) for value in (limit, clamp, role == "normal", role == "color"))
+    terms = tuple(str(int(value)) for value in (limit, wrap, role == "normal", role == "color"))
 
     def update(meta: str, old_terms: list[str]) -> str:
         for key, old, new in zip(keys, old_terms, terms, strict=False):
@@ -128,12 +128,10 @@ TextureImporter:
     return UnityAsset(place, content, importer, terms, update)
 
 
-def model_asset(
-    place: Place, content: bytes, materials: Mapping[str, str], objects: Iterable[str]
-) -> UnityAsset:
+def model_asset(place: Place, content: bytes, materials: Mapping[str, str]) -> UnityAsset:
     """`materials` has the GUID for each material name in the FBX."""
     remaps = {
-        guid[:8]: f"""\
+        digest(f"{name} {guid}".encode())[:8]: f"""\
   - first:
       type: UnityEngine:Material
       assembly: UnityEngine.CoreModule
@@ -153,7 +151,10 @@ ModelImporter:
   meshes:
     globalScale: 1
     meshCompression: 0
+    importVisibility: 1
     importBlendShapes: 1
+    importCameras: 0
+    importLights: 0
     fileIdsGeneration: 2
     swapUVChannels: 0
     generateSecondaryUV: 0
@@ -171,9 +172,15 @@ ModelImporter:
 """
 
     def update(meta: str, old_terms: list[str]) -> str:
-        added = "".join(remap for term, remap in remaps.items() if term not in old_terms and term not in meta)
+        # A material that the file lists already may have been given another by the artist.
+        listed = {name.strip("\"'") for name in re.findall(r"(?m)^      name: (.*)$", meta)}
+        pairs = zip(materials, remaps.items(), strict=True)
+        added = "".join(
+            remap
+            for name, (term, remap) in pairs
+            if term not in old_terms and quoted(name)[1:-1] not in listed
+        )
         heading = r"(?m)^  externalObjects:( \{\})?\n"
         return re.sub(heading, lambda _: f"  externalObjects:\n{added}", meta) if added else meta
 
-    members = frozenset(MEMBER + digest(name.encode())[:6] for name in objects)
-    return UnityAsset(place, content, importer, tuple(remaps), update, members)
+    return UnityAsset(place, content, importer, tuple(remaps), update)

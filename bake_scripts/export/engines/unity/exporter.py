@@ -1,23 +1,16 @@
 """Gathering a model's assets for Unity."""
 
-from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
-
-import bpy
-import numpy as np
 
 from ....core.common.progress import Progress
 from ....core.maps.encoding import Encoding
+from ...job import ExportJob
 from ...ledger import deliver
 from ...model.exported_model import MAPS_SHARE, ExportedModel, MapTile, MaterialVariant
-from ...model.from_scene import read_model
-from ...model.to_scene import prepare_scene
-from ...report import ExportReport
-from ...settings import ExportSettings
+from ...model.from_scene import ModelRules
 from ...textures.map_conversion import convert_tile, stays_on_tile
 from ...textures.pixels import Picture, png
-from ...writers.fbx import fbx_bytes
+from ...writers.fbx import FbxWriter
 from .assets import ROOT, model_asset, shader_assets
 from .hdrp import hdrp_materials
 from .lit import lit_material
@@ -29,44 +22,48 @@ PACKAGE_SUFFIX = ".unitypackage"
 ENCODINGS = {space: Encoding(space, "unity") for space in ("tangent", "object")}
 
 
-def export_unity(
-    objects: Sequence[bpy.types.Object], name: str, settings: ExportSettings, path: Path, progress: Progress
-) -> ExportReport:
-    name = _visible(name)
+def export_unity(job: ExportJob) -> None:
+    name, settings, path, report = _visible(job.name), job.settings, job.path, job.report
     project = None if path.suffix.lower() == PACKAGE_SUFFIX and not path.is_dir() else Project.at(path)
     hdrp = settings.pipeline == "hdrp" or (settings.pipeline == "auto" and bool(project and project.has_hdrp))
     place = project.model_place(name) if project else ROOT.beside(f"{name}/{name}.fbx")
 
-    notes: list[str] = []
-    warnings: list[str] = []
-    model = read_model(objects, warnings, settings.space, textures_only=hdrp, map_first=hdrp)
-    warnings += _approximations(model)
-    textures = Textures(place, warnings)
+    rules = ModelRules(settings.space, textures_only=hdrp, map_first=hdrp, spare_lightmap=True)
+    writer = FbxWriter(job, rules, ENCODINGS, textures=None)
+    model, textures = writer.model, Textures(place, report.warnings)
     if hdrp:
-        files = hdrp_materials(model, ENCODINGS, textures, notes, progress)
+        files = hdrp_materials(model, ENCODINGS, textures, report.notes, job.progress)
     else:
-        files = _lit_materials(model, textures, progress)
+        files = _lit_materials(model, textures, job.progress)
+    for material in {
+        each.material.name
+        for each in model.names
+        if each.material and each.pbr.vertex_tint and each.vertex_map
+    }:
+        report.warnings.append(
+            f'"{material}" lost its vertex colors: Unity has one set, and the bake is in it.'
+        )
 
-    progress(MAPS_SHARE, "Writing the model")
-    names = prepare_scene(model, ENCODINGS, own_materials=False)
+    job.progress(MAPS_SHARE, "Writing the model")
+    fbx = writer.write()
     materials = {
-        names[variant]: file.asset(place.beside(f"Materials/{model.names[variant]}.mat"))
+        variant: file.asset(place.beside(f"Materials/{model.names[variant]}.mat"))
         for variant, file in files.items()
     }
-    remaps = {material: asset.place.guid for material, asset in materials.items()}
+    remaps = {
+        name: materials[variant].place.guid for variant, names in fbx.materials.items() for name in names
+    }
     # The model comes last, so that an open Editor finds all that it refers to.
     assets = [*([] if hdrp else shader_assets()), *textures.assets.values(), *materials.values()]
-    members = [item.name for item in model.objects]
-    assets.append(model_asset(place, fbx_bytes(model, settings.animations), remaps, members))
+    assets.append(model_asset(place, fbx.content, remaps))
 
     if project:
-        written = project.install(assets, settings.overwrite)
+        project.install(assets, job.source.origin, settings.overwrite, report)
     else:
-        written = ExportReport(files=deliver({path.name: package(assets)}, path.parent, settings.overwrite))
-    notes += written.notes
+        report.files = deliver({path.name: package(assets)}, path, job.source.origin, settings.overwrite)
+    report.model = report.files[-1]
     if any(variant.space == "object" for variant in model.names):
-        notes.append("Leave Batching Static off: it turns an object-space map the wrong way.")
-    return ExportReport(written.files[-1], written.files, notes, warnings + written.warnings)
+        report.notes.append("Leave Batching Static off: it turns an object-space map the wrong way.")
 
 
 def _visible(name: str) -> str:
@@ -88,28 +85,6 @@ def _lit_materials(
         for map_tile, stem in model.map_tiles(progress)
     }
     return {
-        variant: lit_material(
-            variant,
-            model.pbr_of[variant.material],
-            maps[variant.map_tile] if variant.map_tile else "",
-            textures,
-        )
+        variant: lit_material(variant, maps[variant.map_tile] if variant.map_tile else "", textures)
         for variant in model.names
     }
-
-
-def _approximations(model: ExportedModel) -> list[str]:
-    warnings = []
-    for item in model.objects:
-        for variant in item.variants:
-            pbr, name = model.pbr_of[variant.material], variant.material and variant.material.name
-            if pbr.approximated:
-                inputs = ", ".join(pbr.approximated)
-                warnings.append(f'"{name}" is simplified: Unity cannot run the nodes behind its {inputs}.')
-            if any(np.abs(each.matrix[[0, 1], [1, 0]]).max() > 1e-6 for each in pbr.textures):
-                warnings.append(f'"{name}" turns its textures, which Unity cannot. Turn the UVs instead.')
-            if len({item.layer_of(each) for each in pbr.textures}) > 1:
-                warnings.append(f'"{name}" has textures on several UV layers; in Unity they share one.')
-            if pbr.vertex_tint and variant.vertex_map:
-                warnings.append(f'"{name}" lost its vertex colors: Unity has one set, and the bake is in it.')
-    return warnings

@@ -36,12 +36,14 @@ def hdrp_materials(
         layout = _Layout(model, map_tile, stem, encodings[variants[0].space], textures)
         for variant in variants:
             slots[variant] = layout.slots(variant)
-            if not layout.fits(model.pbr_of[variant.material]):
+            if not layout.fits(variant.pbr):
                 notes.append(
                     f'The textures of "{model.names[variant]}" were redrawn on the map\'s UVs for HDRP.'
                 )
     return {
-        variant: _material(variant, model.pbr_of[variant.material], slots.get(variant, {}))
+        variant: _material(
+            variant, slots[variant] if variant.map_tile else _unmapped_slots(variant, textures)
+        )
         for variant in model.names
     }
 
@@ -64,7 +66,7 @@ class _Layout:
         return all(is_on_tile(texture, self._users, self._map_tile) for texture in pbr.textures)
 
     def slots(self, variant: MaterialVariant) -> dict[str, Slot]:
-        pbr, tile, textures = (self._model.pbr_of[variant.material], variant.texture_tile, self._textures)
+        pbr, tile, textures = (variant.pbr, variant.texture_tile, self._textures)
 
         def add(ending: str, role: str, make: Callable[[], Floats]) -> Slot:
             name = f"{self._model.names[variant]}_{ending}"
@@ -80,7 +82,9 @@ class _Layout:
 
         def mask() -> Floats:
             smoothness = 1 - moved(pbr.roughness, textures.values) * pbr.roughness.value
-            return stack(moved(pbr.metallic, textures.values) * pbr.metallic.value, self._ao, 1.0, smoothness)
+            own = 1 + pbr.occlusion.value * (moved(pbr.occlusion, textures.values) - 1)
+            darker = stack(self._ao, own).min(axis=2, keepdims=True)
+            return stack(moved(pbr.metallic, textures.values) * pbr.metallic.value, darker, 1.0, smoothness)
 
         def has(*sources: PbrInput) -> bool:
             return any(textures.image(source.texture, tile) for source in sources)
@@ -132,7 +136,13 @@ _KEYWORDS = {
 }
 
 
-def _material(variant: MaterialVariant, pbr: PbrMaterial, slots: dict[str, Slot]) -> MaterialFile:
+def _unmapped_slots(variant: MaterialVariant, textures: Textures) -> dict[str, Slot]:
+    own = own_textures(variant.pbr, variant.texture_tile, textures)
+    return {_HDRP_NAMES[name]: slot for name, slot in own.items()}
+
+
+def _material(variant: MaterialVariant, slots: dict[str, Slot]) -> MaterialFile:
+    pbr = variant.pbr
     # All that was made for the map tile's layout must stay in step with it.
     terms = ("hdrp", variant.space, *(slot.guid[:8] for _, slot in sorted(slots.items())))
     material = MaterialFile(HDRP_LIT, terms, slots, emits=bool(pbr.emission.factor.any()))
@@ -145,7 +155,7 @@ def _material(variant: MaterialVariant, pbr: PbrMaterial, slots: dict[str, Slot]
     material.floats = {
         "_NormalMapSpace": variant.space == "object",
         "_NormalScale": 1,
-        "_SpecularOcclusionMode": 2 if slots else 1,
+        "_SpecularOcclusionMode": 2 if variant.map_tile else 1,
         "_Metallic": pbr.metallic.value,
         "_Smoothness": 1 - pbr.roughness.value,
         "_EmissiveExposureWeight": 0,  # as bright as in Blender, whatever the exposure

@@ -7,8 +7,8 @@ import numpy as np
 from ....blender.data.arrays import read_pixels
 from ....blender.materials.pbr import DEFAULT_CUTOFF, PbrInput, PbrMaterial
 from ...model.exported_model import MaterialVariant
-from ...textures.pixels import Picture, is_srgb, original_file, png, stack
-from .assets import SHADER
+from ...textures.pixels import Picture, is_srgb, occlusion_pixels, original_file, png, stack
+from .assets import SHADER, WRAP_MODES
 from .material_file import (
     ALPHA_TEST_QUEUE,
     CULL_BACK,
@@ -25,24 +25,29 @@ FROM_VERTICES, NO_MAP = 2, 3
 SPACE_NUMBERS = {"tangent": 0, "object": 1}
 
 
-def lit_material(
-    variant: MaterialVariant, pbr: PbrMaterial, map_guid: str, textures: Textures
-) -> MaterialFile:
-    source = FROM_VERTICES if variant.vertex_map else variant.channel if variant.map_tile else NO_MAP
+def lit_material(variant: MaterialVariant, map_guid: str, textures: Textures) -> MaterialFile:
+    pbr, source = variant.pbr, _map_source(variant)
     material = MaterialFile(SHADER.guid, terms=("lit", variant.space, str(source), map_guid[:8] or "-"))
     material.textures = own_textures(pbr, variant.texture_tile, textures)
     if map_guid:
         material.textures["_DirectionalAO"] = Slot(map_guid)
     if mask := _mask(pbr, variant.texture_tile, textures):
         material.textures["_MaskMap"] = mask
+    if occlusion := _occlusion(pbr.occlusion, variant.texture_tile, textures):
+        material.textures["_OcclusionMap"] = occlusion
     brightest = max(float(pbr.emission.factor.max()), 1.0)
     material.emits = bool(pbr.emission.factor.any())
     material.colors = {
         "_Color": srgba(pbr.color.factor, pbr.alpha.value),
         "_EmissionColor": srgba(pbr.emission.factor / brightest),
     }
+    for name, slot in material.textures.items():
+        channel = dict(variant.texture_channels).get(slot.texture, 0) if slot.texture else 0
+        if any(layout := [channel, slot.matrix[0, 1], slot.matrix[1, 0], 0]):
+            material.colors[f"{name}_UV"] = layout
+        material.terms += (f"{name}{channel}",) * bool(channel)
     material.floats = {
-        "_MapSource": source or 0,
+        "_MapSource": source,
         "_MapSpace": SPACE_NUMBERS[variant.space],
         "_VertexTint": pbr.vertex_tint,
         "_BumpScale": pbr.normal.value,
@@ -63,6 +68,13 @@ def lit_material(
         material.keywords, material.queue = ["_ALPHATEST_ON"], ALPHA_TEST_QUEUE
         material.render_type = "TransparentCutout"
     return material
+
+
+def _map_source(variant: MaterialVariant) -> int:
+    """The numbers are stored in users' materials, so channels from UV2 on come after the other sources."""
+    if variant.vertex_map or variant.channel is None:
+        return FROM_VERTICES if variant.vertex_map else NO_MAP
+    return variant.channel + 2 * (variant.channel >= FROM_VERTICES)
 
 
 def own_textures(pbr: PbrMaterial, tile: int, textures: Textures) -> dict[str, Slot]:
@@ -95,6 +107,15 @@ def _normal(normal: PbrInput, tile: int, textures: Textures) -> Slot | None:
     )
 
 
+def _occlusion(source: PbrInput, tile: int, textures: Textures) -> Slot | None:
+    def make() -> Picture:
+        pixels = occlusion_pixels(source, tile)
+        assert pixels is not None
+        return png(pixels)
+
+    return _slot([source], "_occlusion", "data", make, tile, textures, source.value)
+
+
 def _mask(pbr: PbrMaterial, tile: int, textures: Textures) -> Slot | None:
     def make() -> Picture:
         smoothness = 1 - textures.values(pbr.roughness, tile) * pbr.roughness.value
@@ -116,5 +137,6 @@ def _slot(
     texture = next((each.texture for each in inputs if textures.image(each.texture, tile)), None)
     if texture is None:
         return None
-    key = role, factor, *(texture_key(each, tile) for each in inputs)
-    return Slot(textures.add(key, image_name(texture, tile) + ending, role, make), texture.matrix)
+    key = role, ending, factor, *(texture_key(each, tile) for each in inputs)
+    guid = textures.add(key, image_name(texture, tile) + ending, role, make, WRAP_MODES[texture.extension])
+    return Slot(guid, texture.matrix, texture)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....blender.materials.node_search import ImageTexture
 from ....core.common.vectors import Floats
 from ....core.images.srgb import to_srgb
 from .assets import Place, UnityAsset, quoted
@@ -19,7 +20,8 @@ NO_EMISSION, BAKED_EMISSION = 4, 2
 class Slot(NamedTuple):
     guid: str
     matrix: Floats = np.eye(4)
-    """Of its UVs. Unity can only scale and move them."""
+    """Of its UVs. A texture's own settings only scale and move them."""
+    texture: ImageTexture | None = None
 
 
 @dataclass
@@ -44,7 +46,7 @@ class MaterialFile:
             f"        m_Texture: {{fileID: 2800000, guid: {guid}, type: 3}}\n"
             f"        m_Scale: {_vector('xy', matrix.diagonal())}\n"
             f"        m_Offset: {_vector('xy', matrix[:, 3])}"
-            for name, (guid, matrix) in sorted(self.textures.items())
+            for name, (guid, matrix, _) in sorted(self.textures.items())
         ]
         floats = [f"{name}: {_number(value)}" for name, value in sorted(self.floats.items())]
         colors = [f"{name}: {_vector('rgba', value)}" for name, value in sorted(self.colors.items())]

@@ -6,14 +6,14 @@ import os
 import re
 import tarfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from ....core.common.ownership import Owner, owner_of
+from ....core.common.ownership import Origin, Owner, digest, file_digest, owner_of
 from ....core.common.safe_files import read_existing, write_if_changed
-from ...ledger import digest, file_digest, refuse
+from ...ledger import refuse
 from ...report import ExportReport
-from .assets import MEMBER, ROOT, Place, UnityAsset
+from .assets import ROOT, Place, UnityAsset
 
 HDRP_PACKAGE = b'"com.unity.render-pipelines.high-definition"'
 
@@ -47,11 +47,15 @@ class Project:
         path, guid = ROOT.beside(f"{self.subfolder / name / name}.fbx")
         return Place(path, _read_guid(_meta_path(self.assets / path)) or guid)
 
-    def install(self, assets: Sequence[UnityAsset], overwrite: bool) -> ExportReport:
-        """Write all the assets, or none if one is in the way. The report says where each of them is."""
-        report = ExportReport(files=self._locate(assets))
+    def install(
+        self, assets: Sequence[UnityAsset], origin: Origin | None, overwrite: bool, report: ExportReport
+    ) -> None:
+        """Write all the assets, or none if one is in the way. The model is the last."""
+        report.files = self._locate(assets)
         found = [_Installed(asset, path) for asset, path in zip(assets, report.files, strict=True)]
-        edited = [] if overwrite else [each for each in found if each.is_someone_elses()]
+        if origin:
+            found[-1].claim(origin, self.assets)
+        edited = [] if overwrite else [each for each in found if each.owner != Owner.US]
         refuse([(each.path, each.reason()) for each in edited if not each.can_stay()])
         for each in found:
             if each not in edited:
@@ -63,7 +67,6 @@ class Project:
                     f'Kept the edits to "{each.path.name}", so it lacks the changes made in Blender. '
                     "Turn on overwrite to replace it."
                 )
-        return report
 
     def _locate(self, assets: Sequence[UnityAsset]) -> list[Path]:
         """An asset that was moved or renamed in Unity is updated where it is now, or its GUID would clash."""
@@ -88,24 +91,23 @@ class _Installed:
         words = user_data[1].split() if user_data else []
         self.stamp = words[1:] if words[:1] == ["dirao1"] and f"guid: {asset.place.guid}" in self.meta else []
         """The last export's digest and terms, kept to detect edits; empty if the asset is not ours."""
-        members = {word for word in self.stamp if word.startswith(MEMBER)}
-        self.is_another_model = bool(found and members) and members.isdisjoint(asset.members)
         self.owner = owner_of(found, self.stamp[0] if self.stamp else None, digest(asset.content))
         if found and self.meta and not self.stamp:  # Unity has given it a GUID that scenes may use
             self.owner = Owner.STRANGER
 
-    def is_someone_elses(self) -> bool:
-        return self.is_another_model or self.owner != Owner.US
+    def claim(self, origin: Origin, folder: Path) -> None:
+        """Mark a model as made from the origin, and see whether the one that is there was too."""
+        owner = origin.owner(folder, self.stamp) if self.path.exists() else Owner.US
+        self.asset = replace(self.asset, marks=tuple(origin.marks(folder, self.stamp * (owner == Owner.US))))
+        self.owner = self.owner if owner == Owner.US else owner
 
     def can_stay(self) -> bool:
         """Whether the artist's version works with the rest of the new export."""
         if self.path.suffix == ".mat" and self.stamp:
             return tuple(self.stamp[1:]) == self.asset.terms
-        return self.stamp[:1] == [digest(self.asset.content)]
+        return self.owner == Owner.EDITOR and self.stamp[:1] == [digest(self.asset.content)]
 
     def reason(self) -> str:
-        if self.is_another_model:
-            return "holds other objects"
         if self.path.suffix == ".mat" and self.stamp:
             return "was edited, and as it is would misread the new map"
         return self.owner.value

@@ -10,7 +10,7 @@ from ....blender.materials.node_search import ImageTexture
 from ....blender.materials.pbr import PbrInput
 from ....core.common.safe_files import UniqueNames
 from ....core.common.vectors import Floats
-from ...textures.pixels import Picture, channel_pixels, plain_image, srgb_pixels
+from ...textures.pixels import Picture, channel_pixels, left_out, plain_image, srgb_pixels
 from .assets import Place, UnityAsset, texture_asset
 
 
@@ -20,14 +20,12 @@ class Textures:
         self._model, self._warnings, self._names = model, warnings, UniqueNames()
         self._images: dict[tuple[bpy.types.Image, int], bpy.types.Image | None] = {}
 
-    def add(
-        self, key: Hashable, name: str, role: str, make: Callable[[], Picture], clamp: bool = False
-    ) -> str:
+    def add(self, key: Hashable, name: str, role: str, make: Callable[[], Picture], wrap: int = 0) -> str:
         """The GUID of the texture with this key, which is made if it is new."""
         if key not in self.assets:
             picture = make()
             place = self._model.beside(f"Textures/{self._names.claim(name)}{picture.suffix}")
-            self.assets[key] = texture_asset(place, picture.content, picture.side, role, clamp)
+            self.assets[key] = texture_asset(place, picture.content, picture.side, role, wrap)
         return self.assets[key].place.guid
 
     def image(self, texture: ImageTexture | None, tile: int) -> bpy.types.Image | None:
@@ -38,7 +36,7 @@ class Textures:
         if key not in self._images:
             self._images[key] = plain_image(*key)
             if not self._images[key]:
-                self._warnings.append(f'The image "{texture.image.name}" is missing, so it was left out.')
+                self._warnings.append(left_out(texture.image.name))
         return self._images[key]
 
     def values(self, source: PbrInput, tile: int) -> Floats | float:
@@ -59,4 +57,4 @@ def image_name(texture: ImageTexture, tile: int) -> str:
 
 
 def texture_key(source: PbrInput, tile: int) -> Hashable:
-    return source.texture and (source.texture.image, source.texture.channel, tile)
+    return source.texture and (source.texture.image, source.texture.channel, source.texture.extension, tile)

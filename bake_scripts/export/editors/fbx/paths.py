@@ -1,0 +1,66 @@
+"""The paths in an FBX file: of its textures, and of the scene and the project that it was made from."""
+
+from pathlib import Path
+
+from ....core.common.local_paths import is_local_path, last_part
+from ....core.images.signatures import file_head, media_type
+from ..side_files import SideFiles
+from .document import Element, FbxFile, children, descendants, value_of
+
+_FILE_ELEMENTS = (b"FileName", b"Filename", b"RelativeFilename")
+_FILE_PROPERTIES = (b"Path", b"RelPath")
+_PATH_KINDS = (b"Url", b"XRefUrl")
+_ORIGINS = (b"FileName", b"ApplicationNativeFile", b"ApplicationActiveProject")
+
+
+def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
+    """Linked textures are copied to `textures`, if given. Every other path loses its folders."""
+    videos = file.objects_of(b"Video")
+    embedded = {_text(each, b"RelativeFilename") for each in videos if value_of(each, b"Content")}
+    relinked = set()
+    for item in (*videos, *file.objects_of(b"Texture")):
+        names = [name for name in (_text(item, each) for each in _FILE_ELEMENTS[::-1]) if name]
+        if not names:
+            continue
+        path = (
+            ""
+            if not textures or names[0] in embedded
+            else textures.copy_image(_find(file.path.parent, names))
+        )
+        for holder, index in _path_slots(item):
+            holder.props[index] = (path or last_part(names[0])).encode(errors="surrogateescape")
+            relinked.add(id(holder))
+    for item in descendants(file.root):
+        for index, value in enumerate(item.props):
+            if item.props_type[index] == ord("S") and id(item) not in relinked and _is_private(item, value):
+                item.props[index] = last_part(value.decode(errors="surrogateescape")).encode(
+                    errors="surrogateescape"
+                )
+
+
+def _text(item: Element, name: bytes) -> str:
+    return str(value_of(item, name, b"").decode(errors="surrogateescape"))
+
+
+def _find(folder: Path, names: list[str]) -> Path:
+    """Where importers look: at each path, and then for the bare name beside the model."""
+    paths = [folder / name.replace("\\", "/") for name in (*names, *map(last_part, names))]
+    return next((path for path in paths if media_type(file_head(path))), paths[-1])
+
+
+def _path_slots(item: Element) -> list[tuple[Element, int]]:
+    properties = [each for table in children(item, b"Properties70") for each in table.elems]
+    return [
+        *((each, 0) for each in item.elems if each.id in _FILE_ELEMENTS and each.props),
+        *((each, 4) for each in properties if each.props[0] in _FILE_PROPERTIES and len(each.props) > 4),
+    ]
+
+
+def _is_private(item: Element, value: bytes) -> bool:
+    text = value.decode(errors="replace")
+    names_a_file = item.id in _FILE_ELEMENTS or (
+        item.id == b"P"
+        and len(item.props) > 4
+        and (item.props[2] in _PATH_KINDS or item.props[0].endswith(_ORIGINS))
+    )
+    return is_local_path(text) or (names_a_file and text.startswith(("/", "..")))

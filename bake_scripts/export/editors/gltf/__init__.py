@@ -1,0 +1,1 @@
+"""Editing glTF and GLB files."""

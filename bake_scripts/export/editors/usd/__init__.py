@@ -1,0 +1,1 @@
+"""Editing USD files, with the library that Blender ships."""

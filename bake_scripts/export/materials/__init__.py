@@ -1,0 +1,1 @@
+"""Materials that an engine cannot read, as textures that it can."""

@@ -1,0 +1,30 @@
+"""The instances on a mesh, such as the grass on a lawn, as objects of their own. They have no map."""
+
+import bpy
+import numpy as np
+
+from ...blender.scene.snapshot import Snapshot
+from ...blender.scene.targets import Target
+from .exported_model import ExportedObject
+
+MOST_INSTANCES = 5000
+"""On one object. Beyond this, engines want their own foliage tools, and exporters take minutes."""
+
+
+def realize_instances(item: ExportedObject, snapshot: Snapshot, warnings: list[str]) -> list[ExportedObject]:
+    instanced = [each for each in snapshot.shown if each.instanced]
+    if len(instanced) in (0, len(snapshot.shown)):  # instances alone were baked as one mesh
+        return []
+    if (count := sum(len(each.matrices) for each in instanced)) > MOST_INSTANCES:
+        warnings.append(
+            f'"{item.name}": its {count:,} instances were left out; the limit is {MOST_INSTANCES:,}.'
+        )
+        return []
+    items = []
+    for shown in instanced:
+        for number, matrix in enumerate(shown.matrices):
+            obj = bpy.data.objects.new(f"{shown.name}_{number}", shown.mesh)
+            obj.parent, obj.matrix_basis = item.obj, (np.linalg.pinv(snapshot.matrix) @ matrix).T.tolist()
+            target = Target(obj, shown.mesh, matrix, shown.mesh)
+            items.append(ExportedObject(obj.name, obj, [], target, target))
+    return items

@@ -1,0 +1,31 @@
+"""Keeping from Blender's exporters what is ours or private."""
+
+from collections.abc import Iterable
+
+import bpy
+
+from ...blender.data.stored_maps import PROPERTY
+from ..textures.pixels import is_readable, left_out
+
+
+def keep_only_artists_properties() -> None:
+    """Add-ons, ours among them, keep their settings beside the artist's custom properties."""
+    objects = list(bpy.context.scene.objects)
+    materials = {slot.material for obj in objects for slot in obj.material_slots}
+    for block in {bpy.context.scene, *objects, *(obj.data for obj in objects), *materials} - {None}:
+        for key in list(block.keys()):
+            if key.startswith(PROPERTY) or key in block.bl_rna.properties:
+                del block[key]
+
+
+def drop_unreadable_images(materials: Iterable[bpy.types.Material], warnings: list[str]) -> None:
+    """An exporter embeds whatever file a texture names, be it an image or a private letter."""
+    trees, seen = [each.node_tree for each in materials if each.node_tree], set()
+    while trees:
+        seen.add(tree := trees.pop())
+        for node in list(tree.nodes):
+            if node.type == "GROUP" and node.node_tree and node.node_tree not in seen:
+                trees.append(node.node_tree)
+            elif node.type == "TEX_IMAGE" and node.image and not is_readable(node.image):
+                warnings.append(left_out(node.image.name))
+                tree.nodes.remove(node)

@@ -1,0 +1,47 @@
+"""An object cannot change its type, so a curve or a text is replaced by one that is the same otherwise."""
+
+import bpy
+
+_SETTINGS = (
+    *(
+        "parent",
+        "parent_type",
+        "parent_bone",
+        "matrix_parent_inverse",
+        "rotation_mode",
+        "rotation_axis_angle",
+    ),
+    *("location", "rotation_euler", "rotation_quaternion", "scale"),
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+)
+
+
+def replace_object(original: bpy.types.Object, mesh: bpy.types.Mesh | None) -> bpy.types.Object:
+    """With no mesh, by an empty."""
+    original = original.make_local()
+    name, original.name = original.name, "~"
+    obj = bpy.data.objects.new(name, mesh)
+    for setting in _SETTINGS:
+        setattr(obj, setting, getattr(original, setting))
+    for constraint in original.constraints:
+        obj.constraints.copy(constraint)
+    copy_properties(original, obj)
+    if original.animation_data:
+        _copy_animation(original, obj)
+    original.user_remap(obj)
+    return obj
+
+
+def copy_properties(source: bpy.types.ID, target: bpy.types.ID) -> None:
+    """The custom ones."""
+    for key, value in source.items():
+        if key not in source.bl_rna.properties:
+            target[key] = value
+
+
+def _copy_animation(source: bpy.types.Object, target: bpy.types.Object) -> None:
+    """Only an operator copies NLA tracks and drivers. It copies the data's too, which fit no mesh."""
+    with bpy.context.temp_override(object=source, active_object=source, selected_editable_objects=[target]):
+        bpy.ops.object.make_links_data(type="ANIMATION")
+    if target.data:
+        target.data.animation_data_clear()

@@ -1,0 +1,94 @@
+"""Making Blender's FBX exporter write each clip as one take. Left alone, it writes one for each object."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..staging.clips import animatable, curves_of, tracks_of
+
+LEAST_STEP = 0.2
+"""In frames."""
+
+
+@contextmanager
+def one_take_a_clip(clips: Sequence[str]) -> Iterator[None]:
+    from io_scene_fbx import export_fbx_bin
+
+    def takes(scene_data: Any) -> tuple[list[Any], set[Any], float, float]:
+        sampled = [take for clip in clips if (take := _sample(export_fbx_bin, scene_data, clip))]
+        animated = {
+            (key, name) for take in sampled for key, (_, curves) in take[1].items() for name in curves
+        }
+        return sampled, animated, 0.0, max((take[5] for take in sampled), default=0.0)
+
+    for owner in animatable():
+        for track in tracks_of(owner):
+            track.mute = True
+    bpy.context.view_layer.update()
+    usual, export_fbx_bin.fbx_animations = export_fbx_bin.fbx_animations, takes
+    try:
+        yield
+    finally:
+        export_fbx_bin.fbx_animations = usual
+
+
+def _sample(exporter: Any, scene_data: Any, clip: str) -> Any:
+    """Only what the clip moves gets curves, or an engine would hold everything else still while it plays."""
+    tracks = {owner: track for owner in animatable() for track in tracks_of(owner) if track.name == clip}
+    strips = [strip for track in tracks.values() for strip in track.strips]
+    start, end = min(each.frame_start for each in strips), max(each.frame_end for each in strips)
+    moved = {*tracks, *(owner for owner in animatable() if _follows_others(owner))}
+    clip_data = scene_data._replace(
+        settings=scene_data.settings._replace(bake_anim_step=_step(strips, end - start)),
+        data_deformers_shape={
+            mesh: shapes
+            for mesh, shapes in scene_data.data_deformers_shape.items()
+            if mesh.shape_keys in moved
+        },
+        data_cameras={},
+    )
+    objects = {each for each in scene_data.objects if each.is_object and each.bdata in moved}
+    with _playing(tracks):
+        return exporter.fbx_animations_do(
+            clip_data, next(iter(tracks.values())), start, end + 1e-4, True, objects, True
+        )
+
+
+def _follows_others(owner: bpy.types.ID) -> bool:
+    return bool(
+        getattr(owner, "constraints", None) or (owner.animation_data and owner.animation_data.drivers)
+    )
+
+
+def _step(strips: list[bpy.types.NlaStrip], frames: float) -> float:
+    """A clip from a file at another frame rate has its keys between our frames. The last one is met too."""
+    spacings = [1.0]
+    for strip in [each for each in strips if each.action]:
+        curves = curves_of(strip.action, getattr(strip, "action_slot", None))
+        if densest := max((curve.keyframe_points for curve in curves), key=len, default=None):
+            keys = np.array([key.co.x for key in densest])
+            spacings += [float(np.median(np.diff(keys))) * strip.scale] if len(keys) > 1 else []
+    return frames / max(round(frames / max(min(spacings), LEAST_STEP)), 1) or 1.0
+
+
+@contextmanager
+def _playing(tracks: dict[bpy.types.ID, bpy.types.NlaTrack]) -> Iterator[None]:
+    """Afterwards all is where it was, so that no clip inherits the last pose of another."""
+    objects = [owner for owner in tracks if owner.id_type == "OBJECT"]
+    parts = [*objects, *(bone for obj in objects if obj.pose for bone in obj.pose.bones)]
+    placements = [(part, part.matrix_basis.copy()) for part in parts]
+    values = [(key, key.value) for owner in tracks for key in getattr(owner, "key_blocks", ())]
+    for owner, track in tracks.items():
+        track.mute = False
+        owner.animation_data.action = None  # only this makes Blender look at the tracks again
+    yield
+    for track in tracks.values():
+        track.mute = True
+    for part, matrix in placements:
+        part.matrix_basis = matrix
+    for key, value in values:
+        key.value = value
+    bpy.context.view_layer.update()
