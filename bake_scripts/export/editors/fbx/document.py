@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -65,10 +66,12 @@ class FbxFile:
         return item
 
     def add_copy(self, item: Element, like: Element) -> Element:
-        """Add a version of an object, with all that is connected into that."""
+        """Add a version of an object, with all that is connected into that. A deformer serves one mesh."""
         self.add(item)
         for link in self.inputs(like):
-            self.connect(self.source(link), item, *link.props[3:], kind=link.props[0])
+            source = self.source(link)
+            source = self.add_copy(deepcopy(source), source) if source.id == b"Deformer" else source
+            self.connect(source, item, *link.props[3:], kind=link.props[0])
         return item
 
     def connect(self, source: Element, target: Element, *rest: bytes, kind: bytes = b"OO") -> None:

@@ -79,10 +79,6 @@ class _Geometries:
         values = (value for each in descendants(geometry) for value in each.props)
         key = number, hash(tuple(each.tobytes() if hasattr(each, "tobytes") else each for each in values))
         if key not in self._versions and number in self._taken:
-            if self._file.inputs(original, b"Deformer"):
-                raise CannotEdit(
-                    f'the instances of the deformed mesh "{name_of(original)}" need different UVs'
-                )
             self._versions[key] = self._file.add_copy(geometry, original).props[0]
         elif key not in self._versions:
             original.elems[:], self._versions[key] = geometry.elems, number

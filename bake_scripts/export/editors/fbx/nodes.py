@@ -13,16 +13,20 @@ from ....blender.models.opening import import_fbx
 from ..file_mesh import CannotEdit
 from .document import Element, FbxFile, name_of, set_property
 
+HELPER = "_GeomAdjust"
+
 
 def find_nodes(file: FbxFile, objects: Sequence[bpy.types.Object]) -> dict[bpy.types.Object, Element]:
+    # The importer puts an instance whose mesh has a transform of its own under an object for the node.
+    names = {obj: (obj.parent if HELPER in obj.name and obj.parent else obj).name for obj in objects}
     nodes = file.objects_of(b"Model")
     counts = Counter(map(name_of, nodes))
     by_name = {name_of(node): node for node in nodes}
-    if max(counts.values(), default=0) > 1 or any(obj.name not in counts for obj in objects):
+    if max(counts.values(), default=0) > 1 or any(name not in counts for name in names.values()):
         by_name = {name: nodes[number] for name, number in _numbers_by_name(file.path).items()}
-    if missing := [obj.name for obj in objects if obj.name not in by_name]:
+    if missing := [name for name in names.values() if name not in by_name]:
         raise CannotEdit(f'it has no node for "{missing[0]}"')
-    return {obj: by_name[obj.name] for obj in objects}
+    return {obj: by_name[name] for obj, name in names.items()}
 
 
 def _numbers_by_name(path: Path) -> dict[str, int]:
