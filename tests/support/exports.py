@@ -14,7 +14,7 @@ from directional_ao.bake_scripts.export.settings import ExportSettings
 from embreex import mesh_construction, rtcore_scene
 
 from .plans import QUICK, add_rig
-from .scenes import add_material, add_mesh
+from .scenes import add_material, add_mesh, angle_between
 from .unity import centres
 
 GRID = 16
@@ -110,3 +110,11 @@ def traced(corners, normals, rays=1024):
     origins = np.repeat(centres(corners) + 1e-4 * face, rays, axis=0)
     open_ = scene.run(np.float32(origins), np.float32(directions).reshape(-1, 3)).reshape(-1, rays) == -1
     return unit((directions * open_[..., None]).sum(axis=1)), open_.mean(axis=1)
+
+
+def assert_true_to_the_mesh(positions, normals, bent, ao):
+    true_bent, true_ao = traced(positions, normals)
+    assert angle_between(true_bent, centres(normals)).mean() > 10
+    errors = angle_between(bent, true_bent)
+    assert np.percentile(errors, 99) < 2
+    assert np.abs(ao - true_ao).mean() < 0.02

@@ -53,7 +53,7 @@ def _read(socket: bpy.types.NodeSocket, quantity: ShaderQuantity, scratch: Scrat
         value = add_node(tree, "MixRGB", input_value(node.inputs[0]), *shaders).outputs[0]
     elif node.type == "ADD_SHADER":
         value = calculate_vector(tree, quantity.of_sum, *(_read(s, quantity, scratch) for s in node.inputs))
-    elif node.type == "GROUP" and node.node_tree:
+    elif node.type == "GROUP" and node.node_tree and not node.node_tree.is_missing:
         value = _read_group(node, source.identifier, quantity, scratch)
     elif node.type == "GROUP_INPUT":
         value = node.outputs.get(twin + source.identifier)

@@ -77,7 +77,9 @@ def add_stand_ins(items: Sequence[ExportedObject], rules: MaterialRules, report:
                 f'"{material.name}" lost its {listed(lost)}, which the target cannot hold.'
             )
         if groups:
+            images = len(bpy.data.images)
             _replace(material, groups, own)
+        if groups and len(bpy.data.images) > images:
             report.notes.append(f'"{material.name}" was baked to textures, as engines cannot run its nodes.')
 
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from ...blender.scene.snapshot import Snapshot
 from ...blender.scene.targets import Target
+from ...core.common.wording import quoted
 from .exported_model import ExportedObject
 
 MOST_INSTANCES = 5000
@@ -14,6 +15,15 @@ MOST_INSTANCES = 5000
 def realize_instances(item: ExportedObject, snapshot: Snapshot, warnings: list[str]) -> list[ExportedObject]:
     instanced = [each for each in snapshot.shown if each.instanced]
     if len(instanced) in (0, len(snapshot.shown)):  # instances alone were baked as one mesh
+        collection = item.obj.instance_collection if instanced else None
+        inner = collection.all_objects if collection else ()
+        if lost := sorted(
+            obj.name for obj in inner if obj.animation_data or obj.type in ("EMPTY", "ARMATURE")
+        ):
+            warnings.append(
+                f'"{item.name}" leaves as one mesh, without the pivots and clips of {quoted(lost)}. '
+                "Make its instances real to keep them."
+            )
         return []
     if (count := sum(len(each.matrices) for each in instanced)) > MOST_INSTANCES:
         warnings.append(

@@ -24,7 +24,9 @@ def drop_unreadable_images(materials: Iterable[bpy.types.Material], warnings: li
     while trees:
         seen.add(tree := trees.pop())
         for node in list(tree.nodes):
-            if node.type == "GROUP" and node.node_tree and node.node_tree not in seen:
+            if node.type == "GROUP" and node.node_tree and node.node_tree.is_missing:
+                tree.nodes.remove(node)  # its library is gone, and the glTF exporter stops at it
+            elif node.type == "GROUP" and node.node_tree and node.node_tree not in seen:
                 trees.append(node.node_tree)
             elif node.type == "TEX_IMAGE" and node.image and not is_readable(node.image):
                 warnings.append(left_out(node.image.name))

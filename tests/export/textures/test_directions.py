@@ -3,7 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from support.exports import add_animated_rig, add_second_layer, add_valley, export_here, traced
+from support.exports import (
+    add_animated_rig,
+    add_second_layer,
+    add_valley,
+    assert_true_to_the_mesh,
+    export_here,
+)
 from support.fbx_reader import read_fbx
 from support.gltf import Glb
 from support.plans import quick_bake
@@ -31,14 +37,6 @@ def baked(scene, tmp_path):
         return export
 
     return bake
-
-
-def assert_true_to_the_mesh(positions, normals, bent, ao):
-    true_bent, true_ao = traced(positions, normals)
-    assert angle_between(true_bent, centres(normals)).mean() > 10
-    errors = angle_between(bent, true_bent)
-    assert np.percentile(errors, 99) < 2
-    assert np.abs(ao - true_ao).mean() < 0.02
 
 
 def check_in_unity(model):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..gltf import Glb
 
-ADDED = r"/(TEXCOORD|COLOR)_\d$|/occlusionTexture/|material/name$"
+ADDED = r"/(TEXCOORD|COLOR)_\d$|/occlusionTexture/|(mesh|material)/name$"
 CHANGED = r"/occlusionTexture/(?!own)|(mesh|material)/name$"
 FOR_ENGINES = r"/attributes/(TANGENT|NORMAL)$"
 BY_REFERENCE = {
@@ -72,4 +72,4 @@ def with_own_occlusion(material):
 
 
 def checksum(values):
-    return f"{values.shape} {zlib.crc32(np.ascontiguousarray(values, float))}"
+    return f"{values.shape} {zlib.crc32(np.ascontiguousarray(values + 0.0, float))}"

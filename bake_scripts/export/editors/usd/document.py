@@ -30,19 +30,27 @@ class UsdFile:
         """Where to write opinions on a prim. They hold only in the variants that gave it `attribute`."""
         from pxr import Sdf
 
-        return Sdf.CreatePrimInLayer(self.layer, self._spec_path(prim, attribute))
+        with Sdf.ChangeBlock():  # or the prims within an instance would expire on the way
+            return Sdf.CreatePrimInLayer(self.layer, self._spec_path(prim, attribute))
+
+    def add_child(self, parent: Any, name: str, kind: str) -> Any:
+        from pxr import Sdf
+
+        with Sdf.ChangeBlock():
+            spec = Sdf.CreatePrimInLayer(self.layer, self._inside(parent, None).AppendChild(name))
+            spec.specifier, spec.typeName = Sdf.SpecifierDef, kind
+        return spec
+
+    def _inside(self, prim: Any, attribute: Any) -> Any:
+        """What is inside an instance takes no opinions, except from a class that the instance inherits."""
+        return self._class_of(prim, attribute) if prim.IsInstance() else self._spec_path(prim, attribute)
 
     def _spec_path(self, prim: Any, attribute: Any) -> Any:
-        """What is inside an instance takes no opinions, except from a class that the instance inherits."""
         from pxr import Sdf
 
         if prim.IsPseudoRoot():
             return Sdf.Path.absoluteRootPath
-        parent = prim.GetParent()
-        above = (
-            self._class_of(parent, attribute) if parent.IsInstance() else self._spec_path(parent, attribute)
-        )
-        path = above.AppendChild(prim.GetName())
+        path = self._inside(prim.GetParent(), attribute).AppendChild(prim.GetName())
         for name, choice in _selections(attribute) if attribute else ():
             if prim.GetVariantSets().HasVariantSet(name) and not prim.IsInstance():
                 path = path.AppendVariantSelection(name, choice)

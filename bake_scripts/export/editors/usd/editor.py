@@ -16,12 +16,20 @@ from .occlusion import MapUse, add_occlusion
 
 
 def edit_usd(file: UsdFile, model: ExportedModel, beside: SideFiles, report: ExportReport) -> None:
-    from pxr import UsdGeom
+    from pxr import Usd, UsdGeom
 
     uses, left = [], []
     for item in [each for each in model.objects if each.maps]:
         prim = file.stage.GetPrimAtPath(item.obj[ELEMENT]) if ELEMENT in item.obj else None
-        meshes = [each for each in (prim, *prim.GetChildren()) if each.IsA(UsdGeom.Mesh)] if prim else []
+        meshes = (
+            [
+                each
+                for each in (prim, *prim.GetFilteredChildren(Usd.TraverseInstanceProxies()))
+                if each.IsA(UsdGeom.Mesh)
+            ]
+            if prim
+            else []
+        )
         if meshes:
             uses += _edit_mesh(file, UsdGeom.Mesh(meshes[0]), item)
         else:

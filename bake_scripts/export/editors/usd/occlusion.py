@@ -113,8 +113,8 @@ def _add_sibling(file: UsdFile, material: Any, users: list[Any]) -> Any:
 
     parent = file.stage.GetPrimAtPath(material.GetParentPath())
     names = (f"{material.name}_{number}" for number in count(2))
-    name = next(name for name in names if not parent.GetChild(name))
-    spec = Sdf.PrimSpec(file.spec(parent), name, Sdf.SpecifierDef, "Material")
+    name = next(name for name in names if not file.stage.GetPrimAtPath(parent.GetPath().AppendChild(name)))
+    spec = file.add_child(parent, name, "Material")
     spec.referenceList.prependedItems.append(Sdf.Reference(primPath=material))
     path = material.GetParentPath().AppendChild(name)
     for user in users:
@@ -128,7 +128,7 @@ def _add_sibling(file: UsdFile, material: Any, users: list[Any]) -> Any:
             holder.SetInfo("apiSchemas", schemas)
         for purpose in purposes or ["material:binding"]:
             binding = holder.relationships.get(purpose) or Sdf.RelationshipSpec(holder, purpose, False)
-            binding.targetPathList.explicitItems = [path]
+            binding.targetPathList.explicitItems = [spec.path]
     return path
 
 
@@ -156,10 +156,8 @@ def _connect(file: UsdFile, material: Any, surface: Any, texture_file: str, prim
             attribute.default = value
         return attribute.path
 
-    holder = file.spec(file.stage.GetPrimAtPath(material))
     reader, texture = (
-        holder.nameChildren.get(name) or Sdf.PrimSpec(holder, name, Sdf.SpecifierDef, "Shader")
-        for name in (READER, TEXTURE)
+        file.add_child(file.stage.GetPrimAtPath(material), name, "Shader") for name in (READER, TEXTURE)
     )
     put(reader, "info:id", types.Token, "UsdPrimvarReader_float2")
     put(reader, "inputs:varname", types.String, primvar)
