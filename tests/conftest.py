@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import directional_ao
 import pytest
 from hypothesis import settings
 
@@ -23,3 +24,11 @@ def assets():
     if not ASSETS.is_dir():
         pytest.skip("the real models are not beside the repository, in ../shared/assets")
     return ASSETS
+
+
+@pytest.fixture
+def addon(scene):
+    """The add-on, enabled on an empty scene."""
+    directional_ao.register()
+    yield directional_ao.addon
+    directional_ao.unregister()

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
-FROM_BLENDER = ("addon_utils", "bl_", "blf", "bmesh", "bpy", "gpu", "io_", "mathutils")
+FROM_BLENDER = ("pxr", "addon_utils", "bl_", "blf", "bmesh", "bpy", "gpu", "io_", "mathutils")
 
 
 def names(requirements):

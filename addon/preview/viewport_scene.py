@@ -8,7 +8,9 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...bake_scripts.bake.results.storing import is_stale
-from ...bake_scripts.blender.data.arrays import have_same_faces, read
+from ...bake_scripts.blender.data.arrays import read
+from ...bake_scripts.blender.data.baked_meshes import as_mesh, has_faces_of
+from ...bake_scripts.blender.data.scratch import Scratch
 from ...bake_scripts.blender.data.stored_maps import SOURCE, StoredMap
 from ...bake_scripts.preview.drawing.materials import TileCache
 from ...bake_scripts.preview.drawing.shapes import Model, Shape, maps_of
@@ -113,12 +115,14 @@ class ViewportScene:
             editing = source.original.mode == "EDIT"
             shape = Shape(mesh, materials, maps, self._tiles, _unhidden(mesh) if editing else slice(None))
             baked = maps[0].baked_mesh if maps and not editing else None
-            if not baked or have_same_faces(baked, mesh) or is_stale(source.original):
+            if not baked or has_faces_of(baked, mesh) or is_stale(source.original):
                 return CachedMesh(shape, uses=shape.uses)
         finally:
             source.to_mesh_clear()
         # The map is for the render's faces, as when a subdivision has fewer levels in the viewport.
-        return CachedMesh(Shape(baked, materials, maps, self._tiles), shape, shape.uses)
+        with Scratch() as scratch:
+            rendered = Shape(scratch.add(as_mesh(baked)), materials, maps, self._tiles)
+        return CachedMesh(rendered, shape, shape.uses)
 
     def _place(self, placements: dict[tuple[Object, CachedMesh], list[object]]) -> None:
         by_key: dict[Hashable, ViewportModel] = {}

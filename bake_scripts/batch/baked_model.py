@@ -6,7 +6,6 @@ from pathlib import Path
 import bpy
 
 from ..bake.report import BakedMap, BakeReport, read_map
-from ..bake.results.baked_meshes import SUFFIX
 from ..bake.results.map_images import load_images
 from ..bake.results.storing import apply_report
 from ..blender.data.fingerprint import fingerprint
@@ -15,6 +14,9 @@ from ..blender.data.stored_maps import StoredMap, store_maps
 from ..blender.models.opening import MODEL_SUFFIXES, open_model
 from ..core.common.errors import DiraoError
 from .receipt import Receipt, sha256_of
+
+COPY_SUFFIX = "_baked"
+"""In models that 1.0 wrote, the mesh that stands for an object which is none."""
 
 
 def open_baked(model: Path, output: Path | None, trust_scripts: bool) -> Path:
@@ -54,7 +56,7 @@ def _store_again(maps: list[BakedMap]) -> None:
     for name in sorted(names):
         tiles = [baked for baked in maps if baked.name == name]
         for entry in {entry.name: entry for baked in tiles for entry in baked.objects}.values():
-            obj = bpy.data.objects.get(entry.name + SUFFIX) or bpy.data.objects.get(entry.name)
+            obj = bpy.data.objects.get(entry.name + COPY_SUFFIX) or bpy.data.objects.get(entry.name)
             if not obj or obj.type != "MESH":
                 raise DiraoError(f'"{entry.name}" has another name in the baked model. Leave out --maps.')
             record = replace(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..bake.results.baked_meshes import copy_bake
+from ..bake.results.mesh_holders import copy_bake
 from ..blender.data.arrays import read
 from ..blender.data.image_files import relative_to_blend
 from ..blender.data.quiet import quiet
@@ -26,7 +26,7 @@ from .editors.usd.editor import edit_usd
 from .model.from_scene import ModelRules, read_model
 from .report import ExportReport
 from .staging.clips import gather_clips
-from .staging.privacy import drop_unreadable_images, keep_only_artists_properties
+from .staging.privacy import drop_our_properties, drop_unreadable_images
 from .writers.fbx import scene_as_fbx
 from .writers.glb import scene_as_gltf
 
@@ -55,7 +55,7 @@ def write_model(source: Path, folder: Path) -> ExportReport:
 def _fits_obj() -> bool:
     """It has one UV layer, and no alpha for vertices."""
     stored = [(obj, each) for obj in bpy.context.scene.objects for each in stored_maps(obj)]
-    return all(each.image and len((each.baked_mesh or obj.data).uv_layers) == 1 for obj, each in stored)
+    return all(each.image and {*obj.data.uv_layers.keys()} <= {each.record.uv_layer} for obj, each in stored)
 
 
 def _save_blend(path: Path) -> None:
@@ -104,16 +104,16 @@ def _rebuild(source: Path, report: ExportReport) -> None:
         skeleton.pose_position = "POSE"  # or its actions would export as standing still
     if path.suffix == ".fbx":
         _undo_fbx_gamma()
-    keep_only_artists_properties()
+    drop_our_properties()
     drop_unreadable_images(bpy.data.materials, report.warnings)
     if path.suffix == ".obj":
         bpy.ops.wm.obj_export(filepath=str(path), path_mode="RELATIVE", export_colors=True)
     elif path.suffix in USD_SUFFIXES:
         bpy.ops.wm.usd_export(filepath=str(path), export_animation=True)
     elif path.suffix == ".fbx":
-        write_if_changed(path, scene_as_fbx(gather_clips(True, report.warnings)).content())
+        write_if_changed(path, scene_as_fbx(gather_clips()).content())
     else:
-        _write_gltf(scene_as_gltf(gather_clips(True, report.warnings), source), report)
+        _write_gltf(scene_as_gltf(gather_clips(), source), report)
 
 
 def _write_gltf(file: GltfFile, report: ExportReport) -> None:

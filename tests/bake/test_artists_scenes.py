@@ -109,7 +109,7 @@ def test_a_library_object_keeps_its_map_and_the_library_is_untouched(scene, tmp_
     save_and_reopen(tmp_path / "scene.blend")
     assert ao_near(bpy.context.scene.objects["Tile"], (0, 0, 0)) == SHADED
     assert sorted(bpy.context.scene.objects.keys()) == ["Lid", "Tile"]
-    assert [mesh.name for mesh in bpy.data.meshes if "_baked" in mesh.name] == ["Tile_baked"]
+    assert len(bpy.data.texts) == 1
     assert library.read_bytes() == content
 
 

@@ -14,11 +14,13 @@ from directional_ao.addon.bake.properties import bake_settings
 from directional_ao.bake_scripts.bake.results.storing import is_stale
 from directional_ao.bake_scripts.batch.baked_model import open_baked
 from directional_ao.bake_scripts.blender.data.arrays import read, read_pixels
-from directional_ao.bake_scripts.blender.data.image_files import read_image
+from directional_ao.bake_scripts.blender.data.baked_meshes import UVS, kept_values
+from directional_ao.bake_scripts.blender.data.image_files import file_of, read_image
 from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from directional_ao.bake_scripts.compositing import composite
 from directional_ao.bake_scripts.core.maps.encoding import Encoding
 from directional_ao.bake_scripts.core.maps.record import read_record
+from support.gltf import Glb
 from support.processes import dirao
 from support.unity import assets_by_guid
 
@@ -45,7 +47,7 @@ def test_every_kind_of_map_is_found_and_is_current(yard):
     (packed,), (copied,), (linked,), (colors,) = (stored_maps(yard[name]) for name in names)
     assert not any(is_stale(yard[name]) for name in names)
     assert packed.image.packed_file and packed.record.encoding.space == "tangent"
-    assert copied.record.uv_layer in copied.baked_mesh.uv_layers
+    assert copied.record.uv_layer in kept_values(copied.baked_mesh, UVS)
     assert not linked.image.packed_file and linked.record.distance == 5
     attribute = yard["Colored"].data.color_attributes[colors.record.attribute]
     for values in (
@@ -64,9 +66,24 @@ def test_every_panel_keeps_its_settings(yard):
 
 
 def test_a_new_bake_takes_the_place_of_the_stored_one(yard):
-    before = len(bpy.data.images), len(yard)
+    before = len(bpy.data.images), len(yard) - 1  # the hidden copy of Arrayed is no longer needed
     directional_ao.bake([yard["Post"], yard["Arrayed"]], BakeSettings(size=32, quality="draft"))
     assert (len(bpy.data.images), len(yard)) == before
+
+
+def test_a_map_on_a_hidden_copy_is_exported_without_the_copy(yard, stored):
+    report = directional_ao.export([yard["Arrayed"]], ExportSettings(to="gltf"), stored / "out")
+    assert ([node["name"] for node in Glb(report.model).document["nodes"]], report.baked) == (
+        ["Arrayed"],
+        False,
+    )
+
+
+def test_a_linked_map_is_baked_again_under_its_name(yard):
+    path = file_of(stored_maps(yard["Linked"])[0].image).resolve()
+    assert directional_ao.bake(
+        [yard["Linked"]], BakeSettings(size=16, format=path.suffix[1:]), path.parent
+    ).paths == [path]
 
 
 def test_an_export_updates_the_stored_one_and_keeps_its_guids(yard, stored):

@@ -22,6 +22,29 @@ def _corners(attribute):
     return [values[index] for index in attribute.indices]
 
 
+def _node(node):
+    return {
+        "parent": node.parent.name,
+        "kind": type(node.attrib).__name__,
+        "place": list(node.node_to_world.c3),
+        "properties": {each.name: each.value_str or each.value_vec4[0] for each in node.props.props},
+    }
+
+
+def _take(stack):
+    """Its length, and the first and last value of each curve that changes, by its element's name."""
+    curves = [
+        (each.element.name, curve) for each in stack.layers[0].anim_props for curve in each.anim_value.curves
+    ]
+    ends = [(name, [key.value for key in curve.keyframes]) for name, curve in curves if curve]
+    moves = {name: [values[0], values[-1]] for name, values in ends if abs(values[-1] - values[0]) > 0.01}
+    return {
+        "seconds": stack.time_end - stack.time_begin,
+        "moves": moves,
+        "keyed": sorted({name for name, _ in ends}),
+    }
+
+
 def _mesh(node):
     mesh = node.mesh
     clusters = [cluster for skin in mesh.skin_deformers for cluster in skin.clusters]
@@ -48,7 +71,9 @@ if __name__ == "__main__":
     import ufbx
 
     scene = ufbx.load_file(sys.argv[1])
-    spare_references = list(scene.elements) * 100
+    spare_references = list(scene.elements) * 1000
     meshes = {node.name: _mesh(node) for node in scene.nodes if node.mesh}
-    print(json.dumps({"meshes": meshes, "takes": [stack.name for stack in scene.anim_stacks]}), flush=True)
+    nodes = {node.name: _node(node) for node in scene.nodes if node.parent}
+    takes = {stack.name: _take(stack) for stack in scene.anim_stacks}
+    print(json.dumps({"meshes": meshes, "nodes": nodes, "takes": takes}), flush=True)
     os._exit(0)

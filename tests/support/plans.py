@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from directional_ao.bake_scripts.bake.pipeline import bake
 from directional_ao.bake_scripts.bake.plan.planner import plan_bake
+from directional_ao.bake_scripts.bake.results.mesh_holders import copy_bake
 from directional_ao.bake_scripts.bake.settings import BakeSettings
 from directional_ao.bake_scripts.blender.data.arrays import read_pixels, read_uvs
 from directional_ao.bake_scripts.blender.data.scratch import Scratch
@@ -58,7 +59,9 @@ def ao_near(obj, point):
         a, b, c = target.points[vertices.T]
         distances = np.linalg.norm((a + b + c) / 3 - point, axis=1)
         nearest = np.argmin(np.where(np.cross(b - a, c - a)[:, 2] > 0, distances, np.inf))
-        uv = read_uvs(stored.baked_mesh or target.mesh, stored.record.uv_layer)[corners[nearest]].mean(axis=0)
+        if stored.baked_mesh:
+            assert copy_bake(stored, target.mesh)
+        uv = read_uvs(target.mesh, stored.record.uv_layer)[corners[nearest]].mean(axis=0)
     return bilinear(read_pixels(stored.image), [uv])[0, 3]
 
 

@@ -115,7 +115,7 @@ def test_a_mirrored_and_subdivided_mesh_shows_the_map_of_its_copy(window):
         dirao.bake([floor], dirao.BakeSettings(size=32, quality="draft", distance="none"))
         chosen().mode = "ao"
     """)
-    assert window.value("'Plane_baked' in bpy.data.meshes")
+    assert window.value("'.Plane_baked' in bpy.data.texts")
     assert middle(window, "preview-copy") == (0, 0, 0)
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import bpy
 
-from ...blender.data.arrays import have_same_faces, put_colors
+from ...blender.data.arrays import put_colors
 from ...blender.data.fingerprint import fingerprint, location, object_key, shape_fingerprint
 from ...blender.data.scratch import Scratch
-from ...blender.data.stored_maps import StoredMap, mesh_holders, store_maps, stored_maps
+from ...blender.data.stored_maps import StoredMap, store_maps, stored_maps
 from ...core.common.errors import DiraoError
 from ..plan.own_uv_layers import has_room, put_layer, unused_name
 from ..report import BakedMap, BakedObject, BakeReport
-from . import baked_meshes
+from . import mesh_holders
 from .map_images import load_images, retire
 
 MapEntry = tuple[BakedMap, BakedObject]
@@ -22,21 +22,23 @@ MapEntry = tuple[BakedMap, BakedObject]
 
 def apply_report(report: BakeReport, pack: bool) -> BakeReport:
     """Store every result on its object or, after an error, none. Returns the report with any new warnings."""
-    with _out_of_edit_mode():
+    with _out_of_edit_mode(), Scratch() as scratch:
         entries, gone = _find_objects(report)
+        meshes = mesh_holders.rendered_meshes(
+            [obj for obj, own in entries.items() if own[0][1].needs_copy], scratch
+        )
+        for obj, own in entries.items():
+            _require_room(obj, meshes.get(obj), own[0], report)
         with Scratch() as made:
-            meshes = baked_meshes.make_meshes(
-                [obj for obj, own in entries.items() if own[0][1].needs_copy], made
-            )
-            for obj, own in entries.items():
-                _require_room(obj, meshes.get(obj), own[0], report)
             images = load_images(
                 report.maps, {baked.name for own in entries.values() for baked, _ in own}, pack, made
             )
             made.keep()
+        holders: set[bpy.types.ID] = set()
         successors: dict[bpy.types.Image, bpy.types.Image | None] = {}
         for obj, own in entries.items():
             earlier = stored_maps(obj)
+            holders.update(each.baked_mesh for each in earlier if each.baked_mesh)
             own = [_with_free_attribute(map_entry, meshes.get(obj, obj.data), earlier) for map_entry in own]
             maps = [StoredMap(baked.record, images.get(baked.name), entry.slots) for baked, entry in own]
             _write_arrays(meshes.get(obj, obj.data), own[0], report)
@@ -44,6 +46,7 @@ def apply_report(report: BakeReport, pack: bool) -> BakeReport:
             for old in earlier:
                 heirs = [new.image for new in maps if old.slots is None or new.slots in (None, old.slots)]
                 successors[old.image] = successors.get(old.image) or next(iter(heirs), None)
+        mesh_holders.remove_unused(holders)
         retire({old: new for old, new in successors.items() if old})
         for name, image in images.items():
             image.name = f"{name}_dirao"
@@ -175,20 +178,16 @@ def _remember(
     """Replace the object's maps of the same target. Those of other targets stay while they still fit."""
     others = [each for each in earlier if each.record.target != maps[0].record.target]
     kept = [each for each in others if each.fingerprint == _stored_fingerprint(obj, each)]
-    holders = mesh_holders(obj)
-    baked_meshes.release(holders, obj)
+    mesh_holders.release({each.baked_mesh for each in earlier if each.baked_mesh}, obj)
     if mesh:
-        kept = [replace(each, baked_mesh=mesh) for each in kept if _carry_over(each, mesh)]
-        baked_meshes.adopt(mesh, obj)
-    maps = [replace(each, baked_mesh=mesh) for each in maps] + kept
-    store_maps(obj, [replace(each, fingerprint=_stored_fingerprint(obj, each)) for each in maps])
-    baked_meshes.remove_unused(holders)
-    if mesh:  # only now is the name free
-        mesh.name = obj.name + baked_meshes.SUFFIX
+        kept = [each for each in kept if _carry_over(each, mesh)]
+        holder = mesh_holders.new_holder(mesh, obj)
+        maps, kept = ([replace(each, baked_mesh=holder) for each in own] for own in (maps, kept))
+    store_maps(obj, [replace(each, fingerprint=_stored_fingerprint(obj, each)) for each in maps + kept])
 
 
 def _carry_over(stored: StoredMap, mesh: bpy.types.Mesh) -> bool:
     """Give a new baked mesh the layer or attribute of an earlier map. False if that is impossible."""
-    if stored.baked_mesh and have_same_faces(stored.baked_mesh, mesh):
-        baked_meshes.copy_bake(stored, mesh)
+    if stored.baked_mesh:
+        mesh_holders.copy_bake(stored, mesh)
     return stored.record.uv_layer in mesh.uv_layers or stored.record.attribute in mesh.color_attributes

@@ -22,8 +22,8 @@ class StoredMap:
     slots: tuple[int, ...] | None = None
     """The material slots that the map covers; None for all."""
     fingerprint: str = ""
-    baked_mesh: bpy.types.Mesh | None = None
-    """The mesh that has the UV layer or attribute, where the artist's own mesh could not take it."""
+    baked_mesh: bpy.types.ID | None = None
+    """What holds the UV layer or attribute where the artist's mesh could not: see `baked_meshes`."""
 
 
 def stored_maps(obj: bpy.types.Object) -> list[StoredMap]:
@@ -34,26 +34,21 @@ def stored_maps(obj: bpy.types.Object) -> list[StoredMap]:
             image=entry.get("image"),
             slots=tuple(entry["slots"]) if "slots" in entry else None,
             fingerprint=entry["fingerprint"],
-            baked_mesh=getattr(holder := _mesh_holder(entry), "data", holder),
+            baked_mesh=_baked_mesh(entry),
         )
         for entry in _record_holder(obj).get(PROPERTY, {}).values()
     ]
     return [stored for stored in maps if stored.image or stored.record.target != "texture"]
 
 
-def map_users() -> dict[bpy.types.Image, set[bpy.types.Object]]:
-    """The objects that have each image as their map."""
-    users: dict[bpy.types.Image, set[bpy.types.Object]] = {}
+def map_users() -> dict[bpy.types.ID, set[bpy.types.Object]]:
+    """The objects that have each image as their map, or each holder as their baked mesh."""
+    users: dict[bpy.types.ID, set[bpy.types.Object]] = {}
     for holder in _holders():
         for entry in holder.get(PROPERTY, {}).values():
-            if image := entry.get("image"):
-                users.setdefault(image, set()).add(holder.get(SOURCE) or holder)
+            for block in filter(None, (entry.get("image"), _baked_mesh(entry))):
+                users.setdefault(block, set()).add(holder.get(SOURCE) or holder)
     return users
-
-
-def mesh_holders(obj: bpy.types.Object) -> set[bpy.types.ID]:
-    """The datablocks by which the object's record keeps its baked meshes."""
-    return set(map(_mesh_holder, _record_holder(obj).get(PROPERTY, {}).values())) - {None}
 
 
 def store_maps(obj: bpy.types.Object, maps: list[StoredMap]) -> None:
@@ -75,11 +70,11 @@ def _record_holder(obj: bpy.types.Object) -> bpy.types.ID:
 
 
 def _holders() -> Iterator[bpy.types.ID]:
-    return (each for each in chain(bpy.data.meshes, bpy.data.objects) if PROPERTY in each or SOURCE in each)
+    return (each for each in chain(bpy.data.texts, bpy.data.objects) if PROPERTY in each or SOURCE in each)
 
 
-def _mesh_holder(entry: Any) -> bpy.types.ID | None:
-    """Files from 1.0 keep the mesh in a hidden object."""
+def _baked_mesh(entry: Any) -> bpy.types.ID | None:
+    """Files from 1.0 have a hidden object under another key."""
     return entry.get("baked_mesh") or entry.get("baked_copy")
 
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ...bake.results.baked_meshes import copy_bake
-from ...blender.data.arrays import have_same_faces
+from ...bake.results.mesh_holders import copy_bake
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import StoredMap, stored_maps
 from ...blender.materials.pbr import PbrMaterial, read_pbr
@@ -110,19 +109,17 @@ def _chosen_maps(obj: bpy.types.Object, textures_only: bool) -> list[StoredMap]:
 def _with_baked_layers(target: Target, maps: list[StoredMap], warnings: list[str]) -> Target:
     """A baked mesh gives only the bake's own layer. All else comes from the object as it is now."""
     name, mesh = target.obj.name, target.mesh.copy() if any(each.baked_mesh for each in maps) else target.mesh
+    layers = mesh.uv_layers.keys()
     for each in maps:
-        holder, layer, attribute = each.baked_mesh or mesh, each.record.uv_layer, each.record.attribute
-        kind, wanted = ("UV layer", layer) if each.image else ("attribute", attribute)
-        if wanted not in (holder.uv_layers if each.image else holder.color_attributes):
-            raise DiraoError(f'"{name}" no longer has the {kind} "{wanted}" of its bake. Bake it again.')
-        if holder == mesh:
-            continue
-        if not have_same_faces(holder, mesh):
+        if each.baked_mesh and not copy_bake(each, mesh):
             raise DiraoError(f'"{name}" has other faces than when it was baked. Bake it again.')
-        layers = set(mesh.uv_layers.keys())
-        copy_bake(each, mesh)
-        for lost in layers - set(mesh.uv_layers.keys()):
-            warnings.append(f'"{name}" has no free UV channel, so the map took that of "{lost}".')
+        kind, wanted = (
+            ("UV layer", each.record.uv_layer) if each.image else ("attribute", each.record.attribute)
+        )
+        if wanted not in (mesh.uv_layers if each.image else mesh.color_attributes):
+            raise DiraoError(f'"{name}" no longer has the {kind} "{wanted}" of its bake. Bake it again.')
+    for lost in [layer for layer in layers if layer not in mesh.uv_layers]:
+        warnings.append(f'"{name}" has no free UV channel, so the map took that of "{lost}".')
     return replace(target, mesh=mesh)
 
 

@@ -1,7 +1,7 @@
 """Sorting a scene's animation into clips. Afterwards a clip is all the NLA tracks that have its name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -24,7 +24,7 @@ def tracks_of(owner: bpy.types.ID) -> list[bpy.types.NlaTrack]:
     return list(owner.animation_data.nla_tracks) if owner.animation_data else []
 
 
-def gather_clips(wanted: bool, warnings: list[str]) -> list[str]:
+def gather_clips(wanted: bool = True) -> list[str]:
     """An action is a clip, and so are the NLA tracks to which the artist or an importer gave one name."""
     owners, in_use = animatable(), _slots_in_use()
     for owner in [each for each in owners if each.animation_data]:
@@ -37,12 +37,22 @@ def gather_clips(wanted: bool, warnings: list[str]) -> list[str]:
         for slot in [each for each in getattr(action, "slots", [None]) if (action, each) not in in_use]:
             for owner in _fitting(action, slot, owners):
                 _add_track(owner, action, slot)
-    if lost := sorted({block.name for block in _with_other_animation()}):
-        warnings.append(
-            f"Only transforms and shape keys are animated in the export, so {quoted(lost)} stand still."
-        )
     tracks = (track for owner in owners for track in tracks_of(owner) if track.strips)
     return sorted({track.name for track in tracks})
+
+
+def copy_animation(source: bpy.types.Object, target: bpy.types.Object) -> None:
+    old, new = source.animation_data, target.animation_data_create()
+    new.action = old.action
+    if slot := _slot_of(old):
+        new.action_slot = slot
+    for driver in old.drivers:
+        new.drivers.from_existing(src_driver=driver)
+    for track in old.nla_tracks:
+        copy = new.nla_tracks.new()
+        copy.name = track.name
+        for strip in [each for each in track.strips if each.action]:
+            _add_strip(copy, strip.action, _slot_of(strip), strip, int(strip.frame_start))
 
 
 def _slots_in_use() -> set[tuple[bpy.types.Action, Any]]:
@@ -80,7 +90,13 @@ def _add_track(owner: bpy.types.ID, action: bpy.types.Action, slot: Any, like: A
         return
     track = (owner.animation_data or owner.animation_data_create()).nla_tracks.new()
     track.name = action.name
-    strip = track.strips.new(action.name, 0, action)
+    _add_strip(track, action, slot, like)
+
+
+def _add_strip(
+    track: bpy.types.NlaTrack, action: bpy.types.Action, slot: Any, like: Any, start: int = 0
+) -> None:
+    strip = track.strips.new(action.name, start, action)
     if slot:
         strip.action_slot = slot
     # Blender takes the range from the slot, but the slots of one action must stay in step.
@@ -117,10 +133,18 @@ def _has(owner: bpy.types.ID, path: str) -> bool:
     return True
 
 
-def _with_other_animation() -> Iterator[bpy.types.ID]:
-    for obj in bpy.context.scene.objects:
+def warn_of_other_animation(objects: Iterable[bpy.types.Object], warnings: list[str]) -> None:
+    lost = set()
+    for obj in objects:
         materials = [slot.material for slot in obj.material_slots if slot.material]
-        for named, block in ((obj, obj.data), *((each, each.node_tree) for each in materials)):
+        for named, block in (
+            (obj, obj.data),
+            *((each, own) for each in materials for own in (each, each.node_tree)),
+        ):
             data = getattr(block, "animation_data", None)
             if data and (data.action or data.nla_tracks):
-                yield named
+                lost.add(named.name)
+    if lost:
+        warnings.append(
+            f"Only transforms and shape keys can be animated, so {quoted(sorted(lost))} lost a clip."
+        )

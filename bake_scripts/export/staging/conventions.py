@@ -84,9 +84,12 @@ def _group(family: Objects, engine: str) -> None:
 def _move_under(
     obj: bpy.types.Object, parent: bpy.types.Object | None, like: bpy.types.Object | None
 ) -> None:
-    """It stays in its place, and its own transform and animation stay as they are."""
-    above = obj.matrix_world @ obj.matrix_basis.inverted_safe()
-    obj.parent = parent
+    """It stays in its place. Under a parent, its own transform and animation stay as they are."""
+    world = obj.matrix_world.copy()
+    above, obj.parent = world @ obj.matrix_basis.inverted_safe(), parent
+    if not parent:
+        obj.matrix_basis = world
+        return
     obj.parent_type, obj.parent_bone = (like.parent_type, like.parent_bone) if like else ("OBJECT", "")
     obj.matrix_parent_inverse.identity()
     bpy.context.view_layer.update()

@@ -8,14 +8,26 @@ from ...blender.data.stored_maps import PROPERTY
 from ..textures.pixels import is_readable, left_out
 
 
-def keep_only_artists_properties() -> None:
-    """Add-ons, ours among them, keep their settings beside the artist's custom properties."""
+def drop_our_properties() -> None:
+    for block in _exported_blocks():
+        for key in [key for key in block.keys() if key.startswith(PROPERTY)]:  # noqa: SIM118
+            del block[key]
+
+
+def addon_settings() -> set[str]:
+    """The names under which add-ons keep their settings, beside the artist's custom properties."""
+    names: set[str] = set()
+    for block in _exported_blocks():
+        names.update(key for key in block.keys() if key in block.bl_rna.properties)  # noqa: SIM118
+        if bpy.app.version >= (5, 0):
+            names.update((block.bl_system_properties_get() or {}).keys())
+    return names
+
+
+def _exported_blocks() -> set[bpy.types.ID]:
     objects = list(bpy.context.scene.objects)
     materials = {slot.material for obj in objects for slot in obj.material_slots}
-    for block in {bpy.context.scene, *objects, *(obj.data for obj in objects), *materials} - {None}:
-        for key in list(block.keys()):
-            if key.startswith(PROPERTY) or key in block.bl_rna.properties:
-                del block[key]
+    return {bpy.context.scene, *objects, *(obj.data for obj in objects), *materials} - {None}
 
 
 def drop_unreadable_images(materials: Iterable[bpy.types.Material], warnings: list[str]) -> None:

@@ -2,6 +2,8 @@
 
 import bpy
 
+from .clips import copy_animation
+
 _SETTINGS = (
     *(
         "parent",
@@ -27,7 +29,7 @@ def replace_object(original: bpy.types.Object, mesh: bpy.types.Mesh | None) -> b
         obj.constraints.copy(constraint)
     copy_properties(original, obj)
     if original.animation_data:
-        _copy_animation(original, obj)
+        copy_animation(original, obj)
     original.user_remap(obj)
     return obj
 
@@ -37,11 +39,3 @@ def copy_properties(source: bpy.types.ID, target: bpy.types.ID) -> None:
     for key, value in source.items():
         if key not in source.bl_rna.properties:
             target[key] = value
-
-
-def _copy_animation(source: bpy.types.Object, target: bpy.types.Object) -> None:
-    """Only an operator copies NLA tracks and drivers. It copies the data's too, which fit no mesh."""
-    with bpy.context.temp_override(object=source, active_object=source, selected_editable_objects=[target]):
-        bpy.ops.object.make_links_data(type="ANIMATION")
-    if target.data:
-        target.data.animation_data_clear()

@@ -23,9 +23,9 @@ from ..model.exported_model import ExportedModel, ExportedObject, MaterialVarian
 from ..model.members import find_members
 from ..model.shape_keys import has_shape_keys
 from ..textures.map_conversion import convert_vertices
-from .clips import gather_clips
+from .clips import gather_clips, warn_of_other_animation
 from .conventions import follow_conventions
-from .privacy import drop_unreadable_images, keep_only_artists_properties
+from .privacy import drop_our_properties, drop_unreadable_images
 from .replacing import copy_properties, replace_object
 
 MAP_ATTRIBUTE = ATTRIBUTES["vertex"]
@@ -48,6 +48,8 @@ def stage(
     for obj in [item.obj for item in model.objects if item.name not in scene.objects]:
         scene.collection.objects.link(obj)
     members = find_members([item.obj for item in model.objects], job.source.whole, warnings)
+    if job.settings.animations:
+        warn_of_other_animation([*(item.obj for item in model.objects), *members.helpers], warnings)
     materials = _make_materials(model, own_materials)
     _give_meshes(model, materials, encodings, warnings)
 
@@ -63,9 +65,9 @@ def stage(
     unseen, levels = follow_conventions(job, [item.obj for item in model.objects], colliders)
     for obj in set(bpy.data.objects) - set(scene.objects):
         obj.hide_render = True  # the glTF exporter follows children out of the scene
-    keep_only_artists_properties()
+    drop_our_properties()
     drop_unreadable_images(materials.values(), warnings)
-    return Staged(materials, gather_clips(job.settings.animations, warnings), unseen, levels)
+    return Staged(materials, gather_clips(job.settings.animations), unseen, levels)
 
 
 def _make_materials(model: ExportedModel, own: bool) -> dict[MaterialVariant, bpy.types.Material]:

@@ -20,9 +20,11 @@ from ..materials.stand_ins import FURTHER_LAYERS, MaterialRules
 from ..model.exported_model import ExportedModel
 from ..model.from_scene import ModelRules, read_model
 from ..model.members import unwanted_meshes
+from ..staging.privacy import addon_settings
 from ..staging.scene import Staged, stage
 from .blender_exporters import exported
 
+_WITH_EXTRAS = ("scenes", "nodes", "meshes", "materials", "cameras")
 RULES = ModelRules(textures_only=True)
 
 
@@ -81,6 +83,10 @@ def scene_as_gltf(clips: Sequence[str], source: Path | None, **options: Any) -> 
         **options,
     ) as path:
         file = GltfFile(path)
+    settings = addon_settings()
+    for item in (each for kind in _WITH_EXTRAS for each in file.items(kind)):
+        if extras := {key: value for key, value in item.pop("extras", {}).items() if key not in settings}:
+            item["extras"] = extras
     if source and source.suffix.lower() in GLTF_SUFFIXES:
         asset = read_gltf_json(source)["asset"]
         file.json["asset"] |= {key: asset[key] for key in ("copyright", "extras") if key in asset}

@@ -9,9 +9,8 @@ import bpy
 import numpy as np
 from gpu.types import GPUBatch
 
-from ...bake.plan.own_uv_layers import MAX_UV_LAYERS
+from ...bake.results.mesh_holders import copy_bake
 from ...blender.data import arrays
-from ...blender.data.arrays import have_same_faces
 from ...blender.data.stored_maps import StoredMap, stored_maps
 from ...blender.materials.opacity_and_normals import is_only_a_volume, may_be_cut_out
 from ...blender.materials.pbr import PbrInput, PbrMaterial, read_pbr
@@ -159,25 +158,22 @@ class _Corners:
 
     def map_values(self, stored: StoredMap, chosen: Ints) -> tuple[Floats, Floats, Floats] | None:
         """The map's UVs, tangents and vertex colors; None if the mesh no longer has what the map needs."""
-        record, holder = stored.record, stored.baked_mesh or self.mesh
-        if holder != self.mesh and not have_same_faces(holder, self.mesh):
+        record, mesh = stored.record, self.mesh
+        if stored.baked_mesh and not copy_bake(stored, mesh):
             return None
         uvs, tangents, colors = _unmapped(chosen)
         if record.target == "texture":
-            if (layer := record.uv_layer) not in holder.uv_layers:
+            if (layer := record.uv_layer) not in mesh.uv_layers:
                 return None
-            uvs = self.uvs(holder, layer)[self.corners[chosen]]
+            uvs = self.uvs(mesh, layer)[self.corners[chosen]]
         else:
-            if record.attribute not in holder.color_attributes:
+            if record.attribute not in mesh.color_attributes:
                 return None
-            layer, colors = arrays.render_layer(holder), self.colors(holder, record.attribute)[chosen]
+            layer, colors = arrays.render_layer(mesh), self.colors(mesh, record.attribute)[chosen]
         if record.encoding.space == "tangent" and record.target != "vertex-occlusion":
             if not layer:
                 return None
-            if holder != self.mesh and len(self.mesh.uv_layers) < MAX_UV_LAYERS:
-                arrays.write_uvs(self.mesh, layer, self.uvs(holder, layer))
-                holder = self.mesh  # tangents must follow its pose
-            tangents = self.tangents(holder, layer)[chosen]
+            tangents = self.tangents(mesh, layer)[chosen]
         return uvs, tangents, colors
 
     def tints(self, pbr: PbrMaterial, chosen: Ints) -> Floats:

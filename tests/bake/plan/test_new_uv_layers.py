@@ -4,6 +4,7 @@ import pytest
 from directional_ao.bake_scripts.bake.plan.own_uv_layers import NEW_LAYER
 from directional_ao.bake_scripts.bake.results.storing import is_stale
 from directional_ao.bake_scripts.blender.data.arrays import read_uvs
+from directional_ao.bake_scripts.blender.data.baked_meshes import UVS, kept_values
 from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from support.plans import (
     add_duplicate,
@@ -78,7 +79,7 @@ def test_a_mesh_with_all_its_layers_taken_gets_a_copy(scene):
     before = quads.data.uv_layers.keys()
     quick_bake([quads])
     assert quads.data.uv_layers.keys() == before
-    assert NEW_LAYER in stored_maps(quads)[0].baked_mesh.uv_layers
+    assert NEW_LAYER in kept_values(stored_maps(quads)[0].baked_mesh, UVS)
 
 
 def test_text_bakes_onto_a_copy_and_goes_stale_with_its_words(scene):

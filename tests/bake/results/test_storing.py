@@ -6,6 +6,7 @@ from directional_ao.bake_scripts.bake.pipeline import bake_maps
 from directional_ao.bake_scripts.bake.plan.own_uv_layers import NEW_LAYER
 from directional_ao.bake_scripts.bake.results.storing import apply_report, is_stale
 from directional_ao.bake_scripts.blender.data.arrays import read, read_uvs
+from directional_ao.bake_scripts.blender.data.baked_meshes import COLORS, UVS, kept_values
 from directional_ao.bake_scripts.blender.data.stored_maps import stored_maps
 from support.library import snapshot
 from support.plans import (
@@ -141,8 +142,9 @@ def test_one_copy_holds_a_texture_and_colors(scene):
     quick_bake([quad])
     quick_bake([quad], target="vertex")
     colors, texture = stored_maps(quad)
-    assert colors.baked_mesh == texture.baked_mesh == bpy.data.meshes["Quad_baked"]
-    assert {colors.record.attribute, NEW_LAYER} <= set(texture.baked_mesh.attributes.keys())
+    assert colors.baked_mesh == texture.baked_mesh
+    assert colors.record.attribute in kept_values(colors.baked_mesh, COLORS)
+    assert NEW_LAYER in kept_values(colors.baked_mesh, UVS) and len(bpy.data.texts) == 1
 
 
 @pytest.mark.parametrize("obstacle", ["interrupt", "edit"])

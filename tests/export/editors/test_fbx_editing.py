@@ -93,7 +93,7 @@ def test_a_sculpt_leaves_with_its_material_and_takes_on_request(scene, tmp_path)
     add_animated_rig(add_box("Rock_low"))
     add_material(add_box("Rock_high", (1.01,) * 3), "Clay")
     model = exported(save(tmp_path / "a.fbx"), "unreal", "--no-animations")
-    assert (list(read_fbx(model)["meshes"]), read_fbx(model)["takes"]) == (["Rock_low"], [])
+    assert (list(read_fbx(model)["meshes"]), read_fbx(model)["takes"]) == (["Rock_low"], {})
     assert all(word not in model.read_bytes() for word in (b"Rock_high", b"Clay", b"KeyTime"))
 
 

@@ -57,4 +57,4 @@ def plain(value):
         and "Token" not in type(value).__name__
     ):
         return zlib.crc32(bytes(memoryview(value))) if len(value) else 0
-    return re.sub(r"(?<!\S)/\S*/", "", str(value)) if isinstance(value, str) else str(value)
+    return re.sub(r"(?<!\S)(/|[A-Z]:)\S*[/\\]", "", str(value)) if isinstance(value, str) else str(value)

@@ -52,7 +52,7 @@ class UsdFile:
             return Sdf.Path.absoluteRootPath
         path = self._inside(prim.GetParent(), attribute).AppendChild(prim.GetName())
         for name, choice in _selections(attribute) if attribute else ():
-            if prim.GetVariantSets().HasVariantSet(name) and not prim.IsInstance():
+            if prim.GetVariantSets().GetAllVariantSelections().get(name) == choice and not prim.IsInstance():
                 path = path.AppendVariantSelection(name, choice)
         return path
 
