@@ -27,6 +27,11 @@ def export_unreal(job: ExportJob) -> None:
     for channel in sorted({variant.channel for variant in writer.model.names if variant.channel}):
         names = [name for variant, name in writer.model.names.items() if variant.channel == channel]
         report.notes.append(f"The maps of {quoted(names)} are on UV channel {channel}.")
+    for variant, name in writer.model.names.items():
+        if any(each.matrix[[0, 1, 0, 1], [1, 0, 3, 3]].round(6).any() for each in variant.pbr.textures):
+            report.warnings.append(
+                f'"{name}" turns or moves its textures. Set that in Unreal, which imports only the tiling.'
+            )
 
     job.progress(MAPS_SHARE, "Writing the model")
     report.model = job.path / job.name / f"{job.name}.fbx"

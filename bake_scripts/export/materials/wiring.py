@@ -1,12 +1,13 @@
 """Putting textures into a Principled BSDF, in the one way that every exporter understands."""
 
+import math
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ...blender.data.node_trees import add_node, calculate, empty_tree, feed, set_surface
-from ...blender.materials.node_search import sole_principled
+from ...blender.materials.node_search import sole_principled, surface_nodes
 from ...blender.materials.surface_inputs import ALPHA, COLOR, EMISSION, NORMAL
 from ...core.common.safe_files import safe_name
 from ...core.common.vectors import Floats
@@ -17,6 +18,7 @@ EVEN = 1 / 512
 """A texture that varies by less is a plain value."""
 MOST_SOFT_ALPHA = 0.25
 """A cutout has at most this share of its visible texels half clear."""
+_SHINING = ("BSDF_PRINCIPLED", "BSDF_GLOSSY", "BSDF_GLASS", "BSDF_METALLIC")
 _STEMS = {COLOR: "color", EMISSION: "emission"}
 
 
@@ -32,7 +34,8 @@ def plain_copy(material: bpy.types.Material) -> bpy.types.Material:
         set_surface(copy, shader.outputs[0])
     else:
         tree = copy.node_tree or empty_tree(copy)
-        set_surface(copy, add_node(tree, "BsdfPrincipled").outputs[0])
+        shines = any(node.type in _SHINING for node in surface_nodes(copy))
+        set_surface(copy, add_node(tree, "BsdfPrincipled", {"Specular IOR Level": 0.5 * shines}).outputs[0])
     return copy
 
 
@@ -72,6 +75,13 @@ def wire(material: bpy.types.Material, stem: str, inputs: dict[str, Floats], pla
         feed(sockets[name], value)
 
 
+def turn_and_scale(matrix: Floats) -> tuple[float, tuple[float, float, float]]:
+    """As a Mapping node has them. The turn is in radians."""
+    (a, b), (c, d) = matrix[:2, :2].tolist()
+    turn = math.atan2(c, a)
+    return turn, (math.hypot(a, c), d * math.cos(turn) - b * math.sin(turn), 1.0)
+
+
 def _is_even(name: str, pixels: Floats) -> bool:
     usual = np.array([0.5, 0.5, 1]) if name == NORMAL else pixels[0, 0]
     return bool(np.abs(pixels - usual).max() < EVEN)
@@ -86,7 +96,5 @@ def _coordinates(tree: bpy.types.NodeTree, place: TexturePlace) -> bpy.types.Nod
     uvs = add_node(tree, "UVMap", uv_map=place.layer).outputs[0]
     if np.allclose(place.matrix, np.eye(4)):
         return uvs
-    (a, b), (c, d) = place.matrix[:2, :2]
-    turn = np.arctan2(c, a)
-    scale = np.hypot(a, c), d * np.cos(turn) - b * np.sin(turn), 1
+    turn, scale = turn_and_scale(place.matrix)
     return add_node(tree, "Mapping", uvs, place.matrix[:3, 3], (0, 0, turn), scale).outputs[0]

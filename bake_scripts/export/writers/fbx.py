@@ -21,6 +21,7 @@ from ..model.from_scene import ModelRules, read_model
 from ..model.members import unwanted_meshes
 from ..staging.scene import stage
 from .blender_exporters import exported
+from .fbx_textures import place_textures
 from .takes import one_take_a_clip
 
 
@@ -64,6 +65,7 @@ class FbxWriter:
         for variant, material in staged.materials.items() if self._textures else ():
             link_images_directly(material, variant.pbr, variant.texture_tile)
         file = scene_as_fbx(staged.clips, use_tspace=True, colors_type="LINEAR")
+        place_textures(file, self.model, staged.materials)
         meshes = {item.mesh.name: item.mesh.uv_layers.active_index for item in self.model.objects}
         for geometry in file.objects_of(b"Geometry", b"Mesh"):
             _put_tangents_first(geometry, meshes.get(name_of(geometry), 0))

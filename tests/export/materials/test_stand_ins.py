@@ -1,5 +1,7 @@
 """Materials that engines cannot read arrive as Cycles shows them."""
 
+import re
+
 import bpy
 import numpy as np
 import pytest
@@ -165,6 +167,16 @@ def test_unreal_gets_a_tinted_texture_with_its_tint(strip, tmp_path):
     assert "DiffuseColor" in str(facts(model)["Node Strip 0/material/0/inputs"])
     (tmp_path / "inner.png").write_bytes(model.read_bytes()[model.read_bytes().index(b"\x89PNG") :])
     assert Image.open(tmp_path / "inner.png").getpixel((0, 0)) == pytest.approx((128, 0, 0, 255), abs=1)
+
+
+def test_an_fbx_names_each_textures_layer_and_tiling(strip, tmp_path):
+    shader = add_material(strip)
+    uvs = add_node(shader.id_data, "UVMap", uv_map="Bake").outputs[0]
+    tiled = add_node(shader.id_data, "Mapping", {0: uvs, "Scale": (4, 2, 1)})
+    feed(add_texture(shader.inputs["Base Color"], HALVES).inputs["Vector"], tiled.outputs[0])
+    found = facts(export_here([strip], tmp_path, to="unreal").model)
+    layer, scale = (found[f"Texture base_color_texture 0/{name}"] for name in ("UVSet", "Scaling"))
+    assert layer[0] == "Bake" and re.findall(r"[\d.]+\b", scale[2])[-4:-2] == ["4.0", "2.0"]
 
 
 def add_own_occlusion(obj, pixels):

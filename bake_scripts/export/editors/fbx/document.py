@@ -145,9 +145,12 @@ def rename(item: Element, name: str) -> Element:
     return item
 
 
-def set_property(item: Element, name: bytes, kind: bytes, value: float, flags: bytes = b"A") -> None:
+def set_property(
+    item: Element, name: bytes, kind: bytes, *values: float | bytes, flags: bytes = b"A"
+) -> None:
     if not children(item, b"Properties70"):
         item.elems.append(element(b"Properties70", ""))
     table = children(item, b"Properties70")[0].elems
-    entry = element(b"P", "SSSS" + ("I" if isinstance(value, int) else "D"), name, kind, b"", flags, value)
+    types = "".join({int: "I", float: "D", bytes: "S"}[type(value)] for value in values)
+    entry = element(b"P", f"SSSS{types}", name, kind, b"", flags, *values)
     table[:] = [*(each for each in table if each.props[0] != name), entry]
