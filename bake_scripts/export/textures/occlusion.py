@@ -9,7 +9,7 @@ from ...blender.data.arrays import read_pixels
 from ...core.common.vectors import Floats
 from ..model.exported_model import MapTile
 from .map_conversion import tile_pixels
-from .pixels import image_from, png, stack
+from .pixels import darker, image_from, png
 
 
 class OwnOcclusion(NamedTuple):
@@ -21,11 +21,10 @@ class OwnOcclusion(NamedTuple):
 
 
 def occlusion_png(tile: MapTile, own: OwnOcclusion | None = None) -> bytes:
-    """The darker of the two wins. Both stand for the same shadows, so a product would count them twice."""
     ao = tile_pixels(tile)[..., 3:]
     values = own and _decoded(own)
     if values is not None:
-        ao = stack(ao, values).min(axis=2, keepdims=True)
+        ao = darker(ao, values)
     return png(ao).content
 
 

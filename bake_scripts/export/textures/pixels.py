@@ -1,5 +1,6 @@
 """Reading Blender's images, and making image files of pixels."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -94,15 +95,25 @@ def occlusion_pixels(source: PbrInput, tile: int) -> Floats | None:
 
 def stack(*layers: Floats | float) -> Floats:
     """Images (height, width, k) and constants as the channels of one image, as large as the largest."""
+    return np.dstack(_same_size(layers))
+
+
+def darker(one: Floats, other: Floats | float) -> Floats:
+    """Of two occlusions. Both stand for the same shadows, so a product would count them twice."""
+    return np.minimum(*_same_size((one, other)))
+
+
+def _same_size(layers: Sequence[Floats | float]) -> list[Floats]:
     images = [np.asarray(layer, np.float32).reshape(np.shape(layer) or (1, 1, 1)) for layer in layers]
     height, width = (max(image.shape[axis] for image in images) for axis in (0, 1))
-    return np.dstack([_stretch(_stretch(image, height, 0), width, 1) for image in images])
+    # Across first, while there are few rows: whole rows copy far faster than single texels.
+    return [_stretch(_stretch(image, width, 1), height, 0) for image in images]
 
 
 def _stretch(image: Floats, size: int, axis: int) -> Floats:
     have = image.shape[axis]
     if have in (1, size):
-        return image.repeat(size // have, axis)
+        return image if have == size else image.repeat(size, axis)
     taps = linear_taps((np.arange(size, dtype=np.float32) + 0.5) * have / size, have, "clip")
     return np.add(*(image.take(lines, axis) * np.expand_dims(share, (1 - axis, 2)) for lines, share in taps))
 

@@ -15,6 +15,7 @@ from ..editors.file_mesh import CannotEdit
 from ..editors.gltf.document import GltfFile
 from ..editors.gltf.editor import edit_gltf
 from ..editors.gltf.occlusion import Occlusions
+from ..editors.gltf.primitives import TRIANGLES
 from ..job import ExportJob
 from ..materials.stand_ins import FURTHER_LAYERS, MaterialRules
 from ..model.exported_model import ExportedModel
@@ -58,6 +59,7 @@ class GlbWriter:
         tangents = self._tangents or any(variant.pbr.normal.texture for variant in self.model.names)
         staged = stage(job, self.model, {}, own_materials=True)
         file = scene_as_gltf(staged.clips, job.source.imported, export_tangents=tangents, use_renderable=True)
+        _drop_stray_edges(file)
         _mend_tangents(file)
         _add_occlusion(file, self.model, staged, job)
         _mark_detail_levels(file, staged)
@@ -79,6 +81,7 @@ def scene_as_gltf(clips: Sequence[str], source: Path | None, **options: Any) -> 
         use_mesh_vertices=False,
         export_animations=bool(clips),
         export_animation_mode="NLA_TRACKS",
+        export_optimize_animation_keep_anim_object=True,
         export_anim_slide_to_zero=True,
         **options,
     ) as path:
@@ -104,6 +107,13 @@ def _is_unlit(material: bpy.types.Material) -> bool:
         and not is_lit
         and not any(kind.startswith("TEX_") for kind in kinds - {"TEX_IMAGE", "TEX_COORD"})
     )
+
+
+def _drop_stray_edges(file: GltfFile) -> None:
+    """A render does not show a surface's loose edges, and they have no UVs for the map."""
+    for mesh in file.items("meshes"):
+        faces = [each for each in mesh["primitives"] if each.get("mode", TRIANGLES) == TRIANGLES]
+        mesh["primitives"] = faces or mesh["primitives"]
 
 
 def _mend_tangents(file: GltfFile) -> None:

@@ -15,7 +15,7 @@ from ....core.common.vectors import Floats, unit
 from ....core.maps.encoding import Encoding
 from ...model.exported_model import ExportedModel, MapTile, MaterialVariant
 from ...textures.map_conversion import TANGENT, convert, convert_tile, stays_on_tile, tile_part, tile_users
-from ...textures.pixels import png, stack
+from ...textures.pixels import darker, png, stack
 from ...textures.uv_transfer import is_on_tile, transfer
 from .hdrp_states import HDRP_LIT, apply_states
 from .lit import own_textures
@@ -83,8 +83,12 @@ class _Layout:
         def mask() -> Floats:
             smoothness = 1 - moved(pbr.roughness, textures.values) * pbr.roughness.value
             own = 1 + pbr.occlusion.value * (moved(pbr.occlusion, textures.values) - 1)
-            darker = stack(self._ao, own).min(axis=2, keepdims=True)
-            return stack(moved(pbr.metallic, textures.values) * pbr.metallic.value, darker, 1.0, smoothness)
+            return stack(
+                moved(pbr.metallic, textures.values) * pbr.metallic.value,
+                darker(self._ao, own),
+                1.0,
+                smoothness,
+            )
 
         def has(*sources: PbrInput) -> bool:
             return any(textures.image(source.texture, tile) for source in sources)
