@@ -37,7 +37,7 @@ class ExportSettings(Settings):
         },
     )
     name: str = option("", "Name", "Names the model and its folder. If empty, the file or the object does")
-    animations: bool = option(True, "Animations", "Export the model's actions with it")
+    animations: bool = option(True, "Animations", "Export the model's clips with it")
     overwrite: bool = option(
         False, "Overwrite", "Replace files that were edited since the last export, or that it did not write"
     )

@@ -9,7 +9,6 @@ from ...core.common.vectors import Floats
 from .node_search import (
     ImageTexture,
     find_texture,
-    output_node,
     principled,
     reads_uvs,
     sole_principled,
@@ -97,7 +96,7 @@ def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
         vertex_tint=any(each.type == "VERTEX_COLOR" for each in _nodes_behind(sockets["Base Color"])),
         double_sided=double_sided,
         approximated=[
-            name for name in INPUTS if node != sole_principled(material) or not _is_exact(material, name)
+            name for name in INPUTS if node != sole_principled(material) or not _is_exact(node, name)
         ],
     )
 
@@ -153,14 +152,14 @@ def _is_followed(node: bpy.types.Node) -> bool:
     return node.type in _FOLLOWED or _multiplies(node)
 
 
-def _is_exact(material: bpy.types.Material, name: str) -> bool:
+def _is_exact(shader: bpy.types.Node, name: str) -> bool:
     """Whether an input of the one shader is a value times at most one texture, as engines read those."""
-    sockets = sole_principled(material).inputs
+    sockets = shader.inputs
     sources, nodes = list(upstream(sockets[name])), _nodes_behind(sockets[name])
     kinds = [node.type for node in nodes]
     if name == EMISSION and sockets["Emission Strength"].is_linked:
         return False
-    if name == NORMAL and output_node(material).inputs["Displacement"].is_linked:
+    if name == NORMAL and shader.id_data.get_output_node("CYCLES").inputs["Displacement"].is_linked:
         return False
     if any(node.mute or not _is_followed(node) or not _suits(node, name) for node in nodes):
         return False

@@ -28,9 +28,8 @@ def even_value(material: bpy.types.Material, name: str) -> Value | None:
         return None
     shaders = [node for node in surface_nodes(material) if _is_surface(node)]
     values = [_product(factors) for node in shaders if (factors := _factors(node, name))]
-    if any(each is None or not np.array_equal(each, values[0]) for each in values):
-        return None
-    return values[0] if values else np.zeros(3)
+    distinct = {None if each is None else tuple(each) for each in values} or {(0.0,) * 3}
+    return np.array(*distinct) if len(distinct) == 1 and None not in distinct else None
 
 
 def extract_input(material: bpy.types.Material, name: str, scratch: Scratch) -> tuple[Value, Value]:

@@ -15,7 +15,9 @@ from .wiring import TexturePlace, wire
 def link_images_directly(material: bpy.types.Material, pbr: PbrMaterial, tile: int) -> None:
     """Change a private material, of which `pbr` is an exact reading."""
     shader = sole_principled(material)
-    for name, source in pbr.inputs.items() if shader else ():
+    if not shader:
+        return
+    for name, source in pbr.inputs.items():
         is_direct = name == NORMAL or not shader.inputs[name].is_linked or feeder(shader, name, "TEX_IMAGE")
         is_tiled = source.texture and source.texture.image.source == "TILED"
         if not is_direct or is_tiled:

@@ -106,7 +106,7 @@ def _lost_layers(material: bpy.types.Material, held: Sequence[str]) -> list[str]
     ]
 
 
-def _replace(material: bpy.types.Material, groups: list[tuple[str, ...]], users: list[_User]) -> None:
+def _replace(material: bpy.types.Material, groups: Sequence[tuple[str, ...]], users: list[_User]) -> None:
     shared, placed = plain_copy(material), []
     for names in groups:
         values = {name: even_value(material, name) for name in names}

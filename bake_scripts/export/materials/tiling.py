@@ -27,6 +27,7 @@ class Tile(NamedTuple):
 def sources_of(material: bpy.types.Material, names: Collection[str]) -> list[bpy.types.NodeSocket]:
     """Every output that some of its inputs may depend on."""
     output, shader = output_node(material), sole_principled(material)
+    assert output
     sockets = [shader.inputs[name] for name in names] if shader else [output.inputs["Surface"]]
     sockets += [shader.inputs["Emission Strength"]] if shader and EMISSION in names else []
     sockets += [output.inputs["Displacement"]] * (NORMAL in names)

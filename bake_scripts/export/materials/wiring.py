@@ -41,7 +41,9 @@ def plain_copy(material: bpy.types.Material) -> bpy.types.Material:
 
 def wire(material: bpy.types.Material, stem: str, inputs: dict[str, Floats], place: TexturePlace) -> None:
     """Set inputs of a `plain_copy` from linear pixels, (height, width, 3), or from values, (3,)."""
-    tree, sockets = material.node_tree, sole_principled(material).inputs
+    tree, shader = material.node_tree, sole_principled(material)
+    assert shader
+    sockets = shader.inputs
     images = {name: each for name, each in inputs.items() if each.ndim == 3 and not _is_even(name, each)}
     for name, values in inputs.items():
         for link in sockets[name].links:
@@ -89,7 +91,7 @@ def _is_even(name: str, pixels: Floats) -> bool:
 
 def _is_cutout(alpha: Floats) -> bool:
     visible = alpha > 0.05
-    return np.count_nonzero(visible & (alpha < 0.95)) <= MOST_SOFT_ALPHA * np.count_nonzero(visible)
+    return bool(np.count_nonzero(visible & (alpha < 0.95)) <= MOST_SOFT_ALPHA * np.count_nonzero(visible))
 
 
 def _coordinates(tree: bpy.types.NodeTree, place: TexturePlace) -> bpy.types.NodeSocket:

@@ -88,7 +88,7 @@ class _Geometries:
 
 def _add_uvs(geometry: Element, faces: FileMesh) -> None:
     sets, channels = layers.sets_of(geometry, layers.UVS), faces.item.channels
-    new, names = faces.new_channels(len(sets)), set()
+    new, names = faces.new_channels(len(sets)), set[str]()
     if not new:
         return
     by_layer = dict(zip(faces.item.obj.data.uv_layers.keys(), sets, strict=False))
@@ -164,9 +164,11 @@ def _give_materials(
         links = file.inputs(node, b"Material")
         originals = [file.source(link) for link in links] or [None]
         for number, (slot, variant) in enumerate(slots):
+            if not variant:
+                continue
             original = originals[slot]
             key = original and original.props[0], variant
-            if variant and key not in versions:
+            if key not in versions:
                 if original and key[0] not in taken:
                     taken.add(key[0])
                     is_unique = counts[name_of(original)] == 1 and name_of(original)
@@ -178,9 +180,9 @@ def _give_materials(
                         file.add_copy(deepcopy(original), original) if original else file.add(_new_material())
                     )
                     versions[key] = rename(copy, names.claim(model.names[variant]))
-            if variant and number < len(links):
+            if number < len(links):
                 links[number].props[1] = versions[key].props[0]
-            elif variant:
+            else:
                 file.connect(versions[key], node)
     named: dict[MaterialVariant, list[str]] = {}
     for (_, variant), material in versions.items():

@@ -44,7 +44,7 @@ def read_material_slots(geometry: Element) -> Ints:
     slots = array_of(sets[0], b"Materials") if sets else ()
     if not len(slots):
         return np.zeros(len(read_faces(geometry)[0]), int)
-    return slots.take(_rows(geometry, sets[0]), mode="clip")
+    return np.take(slots, _rows(geometry, sets[0]), mode="clip")
 
 
 def corner_set(kind: bytes, name: str, values: Floats) -> Element:

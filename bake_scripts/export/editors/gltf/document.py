@@ -4,6 +4,7 @@ import base64
 import json
 import logging
 import struct
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -44,7 +45,7 @@ class GltfFile:
             view[_DATA] = BinaryData.get_buffer_view(self._reader, number)
         self._decode = BinaryData.decode_accessor
         self._counts = {kind: len(items) for kind, items in self.json.items() if isinstance(items, list)}
-        self._used = {(each.kind, each.index) for each in find_references(self.json)}
+        self._used = {(each.kind, each.number) for each in find_references(self.json)}
 
     def items(self, kind: str) -> list[Any]:
         return self.json.get(kind, [])
@@ -120,17 +121,17 @@ class GltfFile:
         """The files by name, the JSON last. A source that was a single file stays one."""
         embedded = all(each.get("uri", "").startswith("data:") for each in self.items("buffers"))
         beside = SideFiles(stem, warnings)
-        for image in [] if embedded else self.items("images")[self._counts.get("images", 0) :]:
-            content = self.image_content(image)
+        ours = self.items("images")[self._counts.get("images", 0) :]
+        linked = [(image, path) for image in self.items("images") if (path := self._file_of(image))]
+        for image in [] if embedded else ours:
             image["uri"] = quote(
-                beside.add(id(image), f"{image['name']}.png", lambda content=content: content)
+                beside.add(id(image), f"{image['name']}.png", partial(self.image_content, image))
             )
             del image["bufferView"]
-            image[_DATA] = None
         self._remove_unused()
-        for image in self.items("images"):
-            if image.pop(_DATA, True) and (path := self._file_of(image)):
-                image["uri"] = quote(beside.copy_image(path) or last_part(str(path)))
+        kept = set(map(id, self.items("images")))
+        for image, path in [pair for pair in linked if id(pair[0]) in kept]:
+            image["uri"] = quote(beside.copy_image(path) or last_part(str(path)))
         if binary := self._join_views():
             if embedded:
                 uri = f"data:application/octet-stream;base64,{base64.b64encode(binary).decode()}"
@@ -185,7 +186,7 @@ class GltfFile:
             view |= {"buffer": 0, "byteOffset": offset, "byteLength": len(content)}
             pieces += [content, bytes(-len(content) % 4)]
             offset += len(content) + len(pieces[-1])
-        first = next(iter(self.json.pop("buffers", [])), {})
+        first: Json = next(iter(self.json.pop("buffers", [])), {})
         if offset:
             self.json["buffers"] = [
                 {key: value for key, value in first.items() if key != "uri"} | {"byteLength": offset}

@@ -28,7 +28,7 @@ def drop_meshes(file: GltfFile, numbers: Collection[int]) -> None:
             _keep(holder, "children" if "children" in holder else "nodes", stays)
 
     def is_needed(channel: Json) -> bool:
-        targets = {each.index for each in find_references({"channel": channel}) if each.kind == "nodes"}
+        targets = {each.number for each in find_references({"channel": channel}) if each.kind == "nodes"}
         return targets.isdisjoint(numbers if "weights" in str(channel["target"]) else gone)
 
     for animation in file.items("animations"):

@@ -95,7 +95,8 @@ def _by_node(model: ExportedModel, notes: list[str]) -> dict[int, ExportedObject
 
 def _read_mesh(file: GltfFile, item: ExportedObject, primitives: list[Json]) -> tuple[FileMesh, list[Ints]]:
     """Also returns each primitive's corners. Blender takes the vertices in use, primitive after primitive."""
-    points, vertices, corners = [], [], []
+    points: list[Floats] = []
+    vertices, corners = [], []
     for primitive in primitives:
         if "POSITION" not in primitive["attributes"]:
             corners.append(np.empty(0, int))

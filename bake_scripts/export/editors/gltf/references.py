@@ -26,13 +26,13 @@ _POINTER = re.compile(r"/(nodes|meshes|materials)/(\d+)(/.*)")
 
 class Reference(NamedTuple):
     kind: str
-    index: int
+    number: int
     holder: Any
     key: str | int
 
-    def set(self, index: int) -> None:
+    def renumber(self, number: int) -> None:
         old = self.holder[self.key]
-        self.holder[self.key] = _POINTER.sub(rf"/\1/{index}\3", old) if isinstance(old, str) else index
+        self.holder[self.key] = _POINTER.sub(rf"/\1/{number}\3", old) if isinstance(old, str) else number
 
 
 def find_references(document: Json) -> Iterator[Reference]:
@@ -68,7 +68,7 @@ def remove_unused(document: Json, used: set[tuple[str, int]], counts: Mapping[st
     they can. An extension that we do not know may refer to them.
     """
     gone: set[tuple[str, int]] = set()
-    while newly := used - gone - {(each.kind, each.index) for each in find_references(document)}:
+    while newly := used - gone - {(each.kind, each.number) for each in find_references(document)}:
         gone |= newly
         for kind, index in newly:
             document[kind][index] = None
@@ -86,4 +86,4 @@ def remove_unused(document: Json, used: set[tuple[str, int]], counts: Mapping[st
             del document[kind]
     for each in list(find_references(document)):
         if each.kind in numbers:
-            each.set(numbers[each.kind][each.index])
+            each.renumber(numbers[each.kind][each.number])

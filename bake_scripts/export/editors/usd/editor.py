@@ -58,7 +58,7 @@ def _edit_mesh(file: UsdFile, mesh: Any, item: ExportedObject) -> list[MapUse]:
         names[stored.image] = (
             Tf.MakeValidIdentifier(layer) if layer in new else layer if own.HasPrimvar(layer) else "st"
         )
-    spec = file.spec(mesh.GetPrim(), indices) if new else None
+    spec: Any = new and file.spec(mesh.GetPrim(), indices)
     for name, (kind, values) in new.items():
         full_name = f"primvars:{Tf.MakeValidIdentifier(name)}"
         primvar = spec.attributes.get(full_name) or Sdf.AttributeSpec(spec, full_name, kind)

@@ -67,10 +67,17 @@ def _bindings(file: UsdFile) -> Iterator[tuple[Any, Any, Any, Ints | None]]:
         if not prim.IsA(UsdGeom.Gprim):
             continue
         subsets = UsdShade.MaterialBindingAPI(prim).GetMaterialBindSubsets()
-        shown = [(each.GetPrim(), np.array(each.GetIndicesAttr().Get() or (), int)) for each in subsets]
+        shown: list[tuple[Any, Ints | None]] = [
+            (each.GetPrim(), np.array(each.GetIndicesAttr().Get() or (), int)) for each in subsets
+        ]
         if subsets and prim.IsA(UsdGeom.Mesh):
             every = np.arange(UsdGeom.Mesh(prim).GetFaceCount(file.stage.GetStartTimeCode()))
-            shown.append((prim, np.setdiff1d(every, np.concatenate([faces for _, faces in shown]))))
+            shown.append(
+                (
+                    prim,
+                    np.setdiff1d(every, np.concatenate([faces for _, faces in shown if faces is not None])),
+                )
+            )
         for holder, faces in shown or [(prim, None)]:
             material, _ = UsdShade.MaterialBindingAPI(holder).ComputeBoundMaterial(UsdShade.Tokens.preview)
             if material and (faces is None or len(faces)):
