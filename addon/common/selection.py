@@ -3,7 +3,7 @@
 from bpy.types import Context, Object
 
 from ...bake_scripts.bake.plan.object_choice import cutters
-from ...bake_scripts.bake.plan.object_names import stand_ins
+from ...bake_scripts.blender.scene.object_names import stand_ins
 from ...bake_scripts.blender.scene.snapshot import may_have_faces
 
 

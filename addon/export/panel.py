@@ -16,7 +16,6 @@ from ...bake_scripts.core.common.safe_files import safe_name
 from ...bake_scripts.core.common.wording import counted
 from ...bake_scripts.export import pipeline
 from ...bake_scripts.export.engines.unity.exporter import PACKAGE_SUFFIX
-from ...bake_scripts.export.job import ExportSource
 from ...bake_scripts.export.settings import ExportSettings
 from ..bake.operators import BakeOperator
 from ..bake.properties import output_folder
@@ -71,7 +70,7 @@ class DIRAO_OT_export(BakeOperator, Operator):
         path = pipeline.check_export(objects, settings, path)
         self._folder = output_folder(context.scene)
         arguments = {"settings": settings, "path": path, "bake_settings": self.settings(context)}
-        arguments["source"] = ExportSource(pipeline.open_origin(objects))
+        arguments["source"] = pipeline.open_file()
         start_on_scene(worker, pipeline.export_for_panel, objects, folder=worker.folder / "maps", **arguments)
 
     def finish(self, context: Context, result: Any) -> list[Notice]:

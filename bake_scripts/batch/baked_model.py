@@ -57,8 +57,10 @@ def _store_again(maps: list[BakedMap]) -> None:
         tiles = [baked for baked in maps if baked.name == name]
         for entry in {entry.name: entry for baked in tiles for entry in baked.objects}.values():
             obj = bpy.data.objects.get(entry.name + COPY_SUFFIX) or bpy.data.objects.get(entry.name)
-            if not obj or obj.type != "MESH":
+            if not obj:
                 raise DiraoError(f'"{entry.name}" has another name in the baked model. Leave out --maps.')
+            if obj.type != "MESH" or not (obj.data.uv_layers if tiles[0].path else obj.data.color_attributes):
+                continue  # the format could not hold its layer, so it is baked again
             record = replace(
                 tiles[0].record,
                 uv_layer=_same_or_last(tiles[0].record.uv_layer, obj.data.uv_layers.keys()),

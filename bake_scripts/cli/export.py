@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..bake.settings import BakeSettings
 from ..core.common.errors import SettingsError
+from ..core.common.ownership import Origin
 from ..export.settings import ExportSettings
 from .flags import add_flags, add_maps_flag, add_object_flag, add_trust_flag, given_options
 from .progress_bar import printable, progress_bar, say_remarks
@@ -54,14 +55,15 @@ def run(arguments: argparse.Namespace) -> int:
     from ..batch.baked_model import open_baked
     from ..batch.receipt import sha256_of
     from ..export.job import ExportSource
-    from ..export.pipeline import bake_and_export, check_export, open_origin
+    from ..export.pipeline import bake_and_export, check_export, open_file
 
     opened = arguments.input and open_baked(arguments.input, arguments.maps, arguments.trust_scripts)
     objects, whole = choose_objects(arguments.objects), not arguments.objects
-    origin = dataclasses.replace(open_origin(objects), whole=whole)
-    if arguments.input:
-        origin = dataclasses.replace(origin, source=arguments.input, content=sha256_of(arguments.input))
-    source = ExportSource(origin, opened and opened.absolute(), whole)
+    source = open_file()._replace(whole=whole)
+    if opened:
+        source = ExportSource(
+            Origin(arguments.input, content=sha256_of(arguments.input)), opened.absolute(), whole
+        )
     if arguments.input and not settings.name and len(arguments.objects) != 1:
         settings = dataclasses.replace(settings, name=arguments.input.stem)
     if arguments.relief or arguments.rebake:  # either replaces the maps, so their age does not matter

@@ -1,5 +1,6 @@
 """Putting finished files in place, without ever replacing someone's work unasked."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ..core.common.safe_files import write_if_changed
 from ..core.common.wording import listed
 
 LEDGER_NAME = ".dirao-export.json"
+GZIP = b"\x1f\x8b"
 
 
 def refuse(obstacles: Sequence[tuple[Path, str]]) -> None:
@@ -44,5 +46,13 @@ def deliver(files: Mapping[str, bytes], model: Path, origin: Origin | None, over
 def _unmarked_owner(model: Path, origin: Origin) -> Owner:
     """A ledger from 1.0 names no objects, but the model does, unless it is in a package."""
     content = model.read_bytes()
-    holds_ours = content.startswith(b"\x1f\x8b") or any(name.encode() in content for name in origin.objects)
+    nodes = (
+        each for name in origin.objects for each in (f'"name":{json.dumps(name)}'.encode(), _in_fbx(name))
+    )
+    holds_ours = content.startswith(GZIP) or any(node in content for node in nodes)
     return Owner.US if holds_ours else Owner.OTHER_OBJECTS
+
+
+def _in_fbx(name: str) -> bytes:
+    text = name.encode() + b"\0\1Model"
+    return len(text).to_bytes(4, "little") + text

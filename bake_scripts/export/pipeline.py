@@ -48,9 +48,7 @@ def export(
     """Write the objects for an engine. Those with no map are baked first; nothing else changes."""
     objects, settings = list(objects), settings or ExportSettings()
     path = check_export(objects, settings, Path(path))
-    return bake_and_export(
-        objects, settings, path, bake_settings or BakeSettings(), ExportSource(open_origin(objects)), progress
-    )
+    return bake_and_export(objects, settings, path, bake_settings or BakeSettings(), open_file(), progress)
 
 
 def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, path: Path) -> Path:
@@ -64,7 +62,9 @@ def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, 
         raise SettingsError(f'Cannot export "{path.name}" for {settings.to}: name {wanted}.')
     require_writable(path.parent if suffix == single else path)
     # Baking again unasked could replace a retouched map, or one from a sculpt that is gone.
-    if not settings.outdated_maps and (stale := [obj.name for obj in objects if is_stale(obj)]):
+    if not settings.outdated_maps and (
+        stale := [obj.name for obj in with_detail_levels(objects) if is_stale(obj)]
+    ):
         raise DiraoError(
             f"Nothing was exported: {quoted(stale)} changed after the bake, so the map may not fit. "
             "Bake again, or turn on outdated maps."
@@ -72,9 +72,9 @@ def check_export(objects: Sequence[bpy.types.Object], settings: ExportSettings, 
     return path
 
 
-def open_origin(objects: Sequence[bpy.types.Object]) -> Origin:
+def open_file() -> ExportSource:
     """For some objects of a file that the artist has open."""
-    return Origin(saved_path(), [obj.name for obj in objects])
+    return ExportSource(Origin(saved_path()))
 
 
 def bake_and_export(
@@ -104,6 +104,13 @@ def bake_and_export(
         progress = portion(progress, BAKE_SHARE, 1)
     drawn = without_sources(objects, pairs)
     sculpts = [obj for obj in with_partners(drawn, pairs) if obj not in drawn]
+    if source.origin:
+        others = [obj.name for obj in set(bpy.context.scene.objects) - {*drawn, *sculpts}]
+        source = source._replace(
+            origin=replace(
+                source.origin, objects=[obj.name for obj in drawn], others=others, whole=source.whole
+            )
+        )
     arguments: dict[str, Any] = {"drawn": len(drawn), "source": source, "settings": settings, "path": path}
     if disposable:
         written = write_export([*drawn, *sculpts], **arguments, progress=progress)

@@ -1,5 +1,6 @@
 """The model that `dirao bake` writes beside its maps, with what the bake added to it."""
 
+from collections import Counter
 from pathlib import Path
 
 import bpy
@@ -19,14 +20,16 @@ from .editors.fbx.editor import edit_fbx
 from .editors.fbx.paths import relink_files
 from .editors.file_mesh import CannotEdit
 from .editors.gltf.document import GltfFile
-from .editors.gltf.editor import edit_gltf
+from .editors.gltf.editor import edit_gltf, give_materials
+from .editors.gltf.references import Json
 from .editors.side_files import SideFiles
 from .editors.usd.document import edited_usd
 from .editors.usd.editor import edit_usd
+from .model.exported_model import ExportedModel, MaterialVariant
 from .model.from_scene import ModelRules, read_model
 from .report import ExportReport
 from .staging.clips import gather_clips
-from .staging.privacy import drop_our_properties, drop_unreadable_images
+from .staging.filtering import drop_our_properties, drop_unreadable_images
 from .writers.fbx import scene_as_fbx
 from .writers.glb import scene_as_gltf
 
@@ -43,8 +46,6 @@ def write_model(source: Path, folder: Path) -> ExportReport:
         with quiet():
             if suffix == ".blend":
                 _save_blend(report.model)
-            elif source.suffix.lower() == ".obj":
-                _rebuild(source, report)
             else:
                 _edit_or_rebuild(source, report)
     except (RuntimeError, OSError) as error:
@@ -78,7 +79,9 @@ def _edit_or_rebuild(source: Path, report: ExportReport) -> None:
     path, beside = report.model, SideFiles(report.model.stem, report.warnings)
     model = read_model([obj for obj in bpy.context.scene.objects if stored_maps(obj)], ModelRules(), report)
     try:
-        if path.suffix in GLTF_SUFFIXES:
+        if source.suffix.lower() == ".obj":
+            _rebuild(source, model, report)
+        elif path.suffix in GLTF_SUFFIXES:
             edit_gltf(gltf := GltfFile(source), model, report)
             _write_gltf(gltf, report)
         elif path.suffix in USD_SUFFIXES:
@@ -91,12 +94,12 @@ def _edit_or_rebuild(source: Path, report: ExportReport) -> None:
             _write({**beside.files, path.name: fbx.content()}, path.parent)
     except CannotEdit as reason:
         report.notes.append(reason.note(source))
-        _rebuild(source, report)
+        _rebuild(source, model, report)
 
 
-def _rebuild(source: Path, report: ExportReport) -> None:
+def _rebuild(source: Path, model: ExportedModel, report: ExportReport) -> None:
     path = report.model
-    for obj in bpy.context.scene.objects:
+    for obj in [each for each in bpy.context.scene.objects if each.type == "MESH"]:
         for stored in [each for each in stored_maps(obj) if each.baked_mesh]:
             obj.data = obj.data.copy()
             copy_bake(stored, obj.data)
@@ -111,9 +114,29 @@ def _rebuild(source: Path, report: ExportReport) -> None:
     elif path.suffix in USD_SUFFIXES:
         bpy.ops.wm.usd_export(filepath=str(path), export_animation=True)
     elif path.suffix == ".fbx":
-        write_if_changed(path, scene_as_fbx(gather_clips()).content())
+        write_if_changed(path, scene_as_fbx(gather_clips(True, report.warnings)).content())
     else:
-        _write_gltf(scene_as_gltf(gather_clips(), source), report)
+        file = scene_as_gltf(gather_clips(True, report.warnings), source)
+        give_materials(file, model, _mapped_primitives(file, model), report.notes)
+        _write_gltf(file, report)
+
+
+def _mapped_primitives(file: GltfFile, model: ExportedModel) -> list[tuple[Json, MaterialVariant]]:
+    """Blender makes a primitive of each material. One that spans several maps or meshes gets none."""
+    users = Counter(node.get("mesh") for node in file.items("nodes"))
+    meshes = {
+        node["name"]: node["mesh"]
+        for node in file.items("nodes")
+        if "mesh" in node and users[node["mesh"]] == 1
+    }
+    mapped = []
+    for item in [each for each in model.objects if each.name in meshes]:
+        primitives = [
+            each for each in file.json["meshes"][meshes[item.name]]["primitives"] if "mode" not in each
+        ]
+        if len(primitives) == len(item.variants):
+            mapped += [pair for pair in zip(primitives, item.variants, strict=True) if pair[1].map_tile]
+    return mapped
 
 
 def _write_gltf(file: GltfFile, report: ExportReport) -> None:

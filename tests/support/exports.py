@@ -8,8 +8,7 @@ from directional_ao.bake_scripts.blender.data.stored_maps import StoredMap, stor
 from directional_ao.bake_scripts.core.common.vectors import unit
 from directional_ao.bake_scripts.core.maps.encoding import Encoding
 from directional_ao.bake_scripts.core.maps.record import MapRecord
-from directional_ao.bake_scripts.export.job import ExportSource
-from directional_ao.bake_scripts.export.pipeline import bake_and_export, open_origin
+from directional_ao.bake_scripts.export.pipeline import bake_and_export, open_file
 from directional_ao.bake_scripts.export.settings import ExportSettings
 from embreex import mesh_construction, rtcore_scene
 
@@ -93,7 +92,7 @@ def store_map(obj, rgba=(0.5, 0.5, 1, 0.6), size=4, layer="UVMap", slots=None, n
 
 def export_here(objects, path, whole=False, **options):
     """Export in this process, which saves starting a Blender but spoils the open file."""
-    source, small = ExportSource(open_origin(objects), whole=whole), BakeSettings(**QUICK)
+    source, small = open_file()._replace(whole=whole), BakeSettings(**QUICK)
     return bake_and_export(objects, ExportSettings(**options), path, small, source, disposable=True)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import bpy
 
 from ...blender.data.stored_maps import SOURCE
+from ...blender.scene.object_names import stand_ins
 from ...blender.scene.snapshot import may_have_faces, rendered_objects
 from ...core.common.errors import DiraoError
 from ...core.common.options import suggestion
-from .object_names import stand_ins
 
 
 def cutters() -> set[bpy.types.Object]:

@@ -8,12 +8,12 @@ import numpy as np
 from ...blender.data.stored_maps import SOURCE
 from ...blender.occluders import hair_and_points
 from ...blender.occluders.occluder import Occluder
+from ...blender.scene.object_names import detail_level, non_occluders
 from ...blender.scene.snapshot import Shown, Snapshot, may_have_faces, rendered_objects
 from ...core.common.errors import DiraoError
 from ...core.common.options import suggestion
 from ..settings import BakeSettings
 from .object_choice import cutters
-from .object_names import detail_level, non_occluders
 
 
 def candidates(targets: Sequence[bpy.types.Object], settings: BakeSettings) -> list[bpy.types.Object]:

@@ -9,12 +9,12 @@ import numpy as np
 from ...blender.data.scratch import Scratch
 from ...blender.occluders.ground_plane import ground_plane
 from ...blender.occluders.occluder import Occluder, OccluderSet
+from ...blender.scene.object_names import detail_level
 from ...blender.scene.snapshot import Snapshot
 from ...blender.scene.targets import Target
 from ...core.common.vectors import Floats
 from ..settings import RunSettings
 from .map_plans import MapPlan, OccluderGroup, Receiver
-from .object_names import detail_level
 from .occluder_choice import seen_by
 from .texture_sets import TextureSet
 

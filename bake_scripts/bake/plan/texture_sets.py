@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 
 from ...blender.data.arrays import read_uvs
+from ...blender.scene.object_names import detail_level
 from ...blender.scene.targets import Target
 from ...core.common.errors import DiraoError
 from ...core.common.options import suggestion
 from ...core.common.vectors import Bools
 from ...core.uv.fitness import Layout, Verdict, judge
 from ..settings import BakeSettings
-from .object_names import detail_level
 from .own_uv_layers import artists_images, free_name, made_for, serves
 
 

@@ -55,6 +55,8 @@ class PbrMaterial:
     cutoff: float | None = None
     """The alpha below which the surface is cut away; None if alpha blends."""
     vertex_tint: bool = False
+    tint_attribute: str = ""
+    """Empty for the mesh's render colors."""
     double_sided: bool = False
     approximated: list[str] = field(default_factory=list)
     """The names of the inputs whose nodes do more than an engine's material can."""
@@ -84,6 +86,7 @@ def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
         return _simple_pbr(material, double_sided)
     sockets = node.inputs
     alpha, emission = _read_input(sockets["Alpha"]), _read_input(sockets["Emission Color"])
+    tints = [each for each in _nodes_behind(sockets[COLOR]) if each.type == "VERTEX_COLOR"]
     return PbrMaterial(
         color=_read_input(sockets["Base Color"]),
         alpha=alpha,
@@ -93,10 +96,11 @@ def read_pbr(material: bpy.types.Material | None) -> PbrMaterial:
         normal=_read_normal(sockets["Normal"]),
         occlusion=_read_occlusion(material),
         cutoff=_read_cutoff(sockets["Alpha"]),
-        vertex_tint=any(each.type == "VERTEX_COLOR" for each in _nodes_behind(sockets["Base Color"])),
+        vertex_tint=bool(tints),
+        tint_attribute=tints[0].layer_name if tints else "",
         double_sided=double_sided,
         approximated=[
-            name for name in INPUTS if node != sole_principled(material) or not _is_exact(node, name)
+            name for name in INPUTS if node != sole_principled(material) or not is_exact(node, name)
         ],
     )
 
@@ -152,7 +156,7 @@ def _is_followed(node: bpy.types.Node) -> bool:
     return node.type in _FOLLOWED or _multiplies(node)
 
 
-def _is_exact(shader: bpy.types.Node, name: str) -> bool:
+def is_exact(shader: bpy.types.Node, name: str) -> bool:
     """Whether an input of the one shader is a value times at most one texture, as engines read those."""
     sockets = shader.inputs
     sources, nodes = list(upstream(sockets[name])), _nodes_behind(sockets[name])
@@ -186,11 +190,11 @@ def _suits(node: bpy.types.Node, name: str) -> bool:
         is_plain = not node.inputs["Strength"].is_linked and getattr(node, "convention", "") != "DIRECTX"
         return name == NORMAL and is_plain
     if node.type == "SEPARATE_COLOR":
-        return node.mode == "RGB" and name in (ALPHA, METALLIC, ROUGHNESS)
+        return node.mode == "RGB" and name not in (COLOR, EMISSION, NORMAL)
     if node.type == "VERTEX_COLOR":
         return name in (COLOR, ALPHA)
     if node.type == "MATH":
-        return name == ALPHA or (node.operation == "MULTIPLY" and name in (METALLIC, ROUGHNESS))
+        return name == ALPHA or (node.operation == "MULTIPLY" and name not in (COLOR, EMISSION, NORMAL))
     return node.type != "MIX" or name != NORMAL
 
 

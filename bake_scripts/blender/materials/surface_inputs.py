@@ -10,7 +10,8 @@ from .opacity_and_normals import extract_normal_offset, extract_opacity, may_be_
 from .shader_readings import ShaderQuantity, constant, input_value, read_quantity
 
 COLOR, ALPHA, METALLIC, ROUGHNESS = "Base Color", "Alpha", "Metallic", "Roughness"
-EMISSION, NORMAL = "Emission Color", "Normal"
+EMISSION, NORMAL, TRANSMISSION = "Emission Color", "Normal", "Transmission Weight"
+_CLEAR = ("BSDF_GLASS", "BSDF_REFRACTION")
 _GLOWING = ("EMISSION", "BACKGROUND")
 _SHINY = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 _NO_SURFACE = ("MIX_SHADER", "ADD_SHADER", "GROUP", "GROUP_INPUT", "REROUTE", "BSDF_TRANSPARENT", "HOLDOUT")
@@ -85,6 +86,7 @@ def _factors(shader: bpy.types.Node, name: str) -> Factors:
             METALLIC: float(shader.type in _SHINY),
             ROUGHNESS: inputs["Roughness"] if is_smooth else 1.0,
             EMISSION: 0.0,
+            TRANSMISSION: float(shader.type in _CLEAR),
         }[name]
     ]
 

@@ -1,4 +1,7 @@
-"""Marking each imported object with the glTF node or USD prim that it came from. Names are not enough."""
+"""Marking each imported object with the glTF node or USD prim that it came from. Names are not enough.
+
+The same hooks add what the importers leave out.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +12,7 @@ import bpy
 from ..data.bundled_libraries import bundled_module
 
 ELEMENT = "directional_ao_element"
+MOST_FPS = 32767
 OURS, REPLACED = "directional_ao", "replaced"
 """In the extras of a glTF occlusion texture of ours: the artist's own, whose slot it took."""
 
@@ -25,6 +29,8 @@ class glTF2ImportUserExtension:
                 material.occlusion_texture = replaced and type(texture).from_dict(replaced)
 
     def gather_import_node_after_hook(self, vnode: Any, node: Any, obj: bpy.types.Object, gltf: Any) -> None:
+        visibility = (getattr(node, "extensions", None) or {}).get("KHR_node_visibility", {})
+        obj.hide_render = visibility.get("visible") is False or bool(obj.parent and obj.parent.hide_render)
         if obj.type == "MESH":  # one of a node's GPU instances has the node as its parent
             obj[ELEMENT] = vnode.parent if vnode.mesh_node_idx is None else vnode.mesh_node_idx
 
@@ -41,22 +47,33 @@ def marking_nodes() -> Iterator[None]:
         preferences.is_dirty = was_dirty
 
 
+def can_mark_prims() -> bool:
+    """Blender tells the prims from 4.4 on. Without the library whose types those are, a hook crashes it."""
+    return bpy.app.version >= (4, 4) and bundled_module("pxr.Usd") is not None
+
+
 @contextmanager
 def marking_prims() -> Iterator[None]:
-    """Blender tells the prims from 4.4 on."""
+    if not can_mark_prims():
+        yield
+        return
 
     class PrimMarker(bpy.types.USDHook):
         bl_idname, bl_label = "dirao_prims", "Directional AO"
 
         @staticmethod
         def on_import(context: Any) -> bool:
-            for path, blocks in context.get_prim_map().items() if bpy.app.version >= (4, 4) else ():
+            # The importer makes a frame of each time code, but leaves the scene at its own rate.
+            rate, render = context.get_stage().GetTimeCodesPerSecond(), bpy.context.scene.render
+            if rate > 0:
+                render.fps = min(max(round(rate), 1), MOST_FPS)
+                render.fps_base = render.fps / rate
+            for path, blocks in context.get_prim_map().items():
                 for obj in blocks:
                     if isinstance(obj, bpy.types.Object):
                         obj[ELEMENT] = str(path)
             return True
 
-    bundled_module("pxr.Usd")  # the hook's arguments are its types
     bpy.utils.register_class(PrimMarker)
     try:
         yield

@@ -34,6 +34,8 @@ def open_model(path: Path, trust_scripts: bool = False) -> None:
         raise DiraoError(f'Cannot read "{path.name}", which may be damaged.')
     if path.suffix.lower() != ".blend":
         _rest_animated_rigs()
+    if path.suffix.lower() == ".fbx":
+        _free_bones()
 
 
 def _rest_animated_rigs() -> None:
@@ -42,6 +44,18 @@ def _rest_animated_rigs() -> None:
         if obj.type == "ARMATURE" and obj.animation_data:
             obj.data.pose_position = "REST"
     bpy.context.view_layer.update()
+
+
+def _free_bones() -> None:
+    """The FBX importer connects a bone that starts at its parent's end, which makes it ignore its moves."""
+    view_layer = bpy.context.view_layer
+    for rig in [obj for obj in view_layer.objects if obj.type == "ARMATURE" and obj.visible_get()]:
+        if bpy.data.actions and any(bone.use_connect for bone in rig.data.bones):
+            view_layer.objects.active = rig
+            bpy.ops.object.mode_set(mode="EDIT")
+            for bone in rig.data.edit_bones:
+                bone.use_connect = False
+            bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def last_line(error: Exception) -> str:

@@ -15,6 +15,7 @@ from ..data.arrays import (
 )
 from ..data.scratch import Scratch
 from .instances import join_instances
+from .object_names import non_occluders
 from .snapshot import Snapshot
 
 
@@ -77,8 +78,13 @@ _DEFORMERS = (
 
 
 def make_target(obj: bpy.types.Object, snapshot: Snapshot, scratch: Scratch) -> Target | None:
-    """Its own faces or, if it has none, its instances joined. None for an object that shows neither."""
-    shown = [each for each in snapshot.shown if not each.instanced] or snapshot.shown
+    """Its own faces or, if it has none, its instances joined, less colliders and coarser LODs.
+
+    None for an object that shows neither.
+    """
+    unseen = non_occluders({each.name for each in snapshot.shown}, level=0)
+    instances = [each for each in snapshot.shown if each.name not in unseen] or snapshot.shown
+    shown = [each for each in snapshot.shown if not each.instanced] or instances
     if not shown:
         return None
     mesh, matrices = shown[0].mesh, shown[0].matrices

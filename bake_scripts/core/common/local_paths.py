@@ -4,7 +4,10 @@ import os
 import re
 from typing import Any
 
-_PRIVATE = re.compile(r"[a-z]:[\\/]|\\\\\w|file:/|/(home|users|volumes|mnt|media)/", re.IGNORECASE)
+_HOMES = r"\b[a-z]:[\\/](?!/)|\\\\\w|\bfile:/|(?<![\w/:.])/(home|users|volumes|mnt|media)/"
+_FILES = "psd|blend|ma|mb|max|ztl|spp|sbs|fbx|obj|usd[acz]?|gltf|glb|png|jpe?g|tga|tiff?|exr"
+_WHOLE = re.compile(rf"{_HOMES}|/(?!game/|assets/)(/?[^/\n]+/){{2,}}[^/\n]+\.({_FILES})$", re.IGNORECASE)
+_IN_A_SENTENCE = re.compile(rf"({_HOMES})[^\s\"']*", re.IGNORECASE)
 
 
 def last_part(path: str) -> str:
@@ -14,7 +17,7 @@ def last_part(path: str) -> str:
 
 def is_local_path(text: str) -> bool:
     """An engine's own paths, such as /Game/Props/Door or /root/Level, are none."""
-    if _PRIVATE.match(text):
+    if _WHOLE.match(text):
         return True
     return text.startswith("/") and text.count("/") > 2 and os.path.isdir(text.rpartition("/")[0])  # noqa: PTH112
 
@@ -25,4 +28,10 @@ def without_local_paths(value: Any) -> Any:
         return {key: without_local_paths(child) for key, child in value.items()}
     if isinstance(value, list):
         return [without_local_paths(child) for child in value]
-    return last_part(value) if isinstance(value, str) and is_local_path(value) else value
+    if not isinstance(value, str) or value.startswith("data:"):
+        return value
+    return (
+        last_part(value)
+        if is_local_path(value)
+        else _IN_A_SENTENCE.sub(lambda path: last_part(path[0]), value)
+    )

@@ -1,4 +1,4 @@
-"""Whether a file that is in the way is ours to replace. What was recorded decides, never the name."""
+"""Whether a file that is in the way is ours to replace. What was recorded decides, never the file's name."""
 
 import hashlib
 import os
@@ -46,42 +46,55 @@ class Origin:
 
     source: Path | None
     """None for a file that was never saved."""
-    objects: Sequence[str]
+    objects: Sequence[str] = ()
     whole: bool = False
     """All of the source is meant, whatever its objects are called by now."""
     content: str = ""
     """The source's digest, where an identical file may stand for it."""
+    others: Sequence[str] = ()
+    """The source's remaining objects. A file that holds one of those would lose it."""
 
     def marks(self, folder: Path, recorded: Iterable[str] = ()) -> list[str]:
         """For a file in the folder. Recorded places stay, so that two checkouts can take turns."""
-        sources = dict.fromkeys([*self._source_marks(folder), *marks_of(SOURCE_MARK, recorded)])
-        return [*list(sources)[:MARKS_KEPT], *sorted(self._object_marks())[:MARKS_KEPT]]
+        sources = dict.fromkeys(
+            [*self._source_marks(folder), *self._checkout_marks(), *marks_of(SOURCE_MARK, recorded)]
+        )
+        return [*list(sources)[:MARKS_KEPT], *sorted(_object_marks(self.objects))[:MARKS_KEPT]]
 
     def owner(self, folder: Path, recorded: Sequence[str]) -> Owner:
         """Of a file with these marks. One from 1.0, or from an unsaved file, is judged by its objects."""
         sources, objects = (marks_of(kind, recorded) for kind in (SOURCE_MARK, OBJECT_MARK))
-        if sources and set(sources).isdisjoint(self._source_marks(folder)):
+        is_certain = not set(sources).isdisjoint(self._source_marks(folder))
+        if sources and not is_certain and set(sources).isdisjoint(self._checkout_marks()):
             return Owner.OTHER_SOURCE
-        if objects and not (sources and self.whole) and self._object_marks().isdisjoint(objects):
-            return Owner.OTHER_OBJECTS
-        return Owner.US
-
-    def _object_marks(self) -> set[str]:
-        return {OBJECT_MARK + digest(name.encode())[:6] for name in self.objects}
+        if not objects or (is_certain and self.whole):
+            return Owner.US
+        loses_one = not self.whole and not _object_marks(self.others).isdisjoint(objects)
+        return (
+            Owner.OTHER_OBJECTS if loses_one or _object_marks(self.objects).isdisjoint(objects) else Owner.US
+        )
 
     def _source_marks(self, folder: Path) -> list[str]:
-        """Each survives another move: of the output, of both together, or of a checkout."""
-        if not self.source:
-            return []
-        source = self.source.resolve()
-        roots = [each for each in source.parents if any((each / name).exists() for name in CHECKOUT_FOLDERS)]
-        places = [
-            str(source),
-            relative_path(source, folder.resolve()),
-            *(f"checkout:{relative_path(source, root)}" for root in roots[:1]),
-            self.content,
-        ]
-        return [SOURCE_MARK + digest(os.fsencode(place))[:10] for place in places if place]
+        """Each survives another move: of the output, of both together, or of the source."""
+        source = self.source and self.source.resolve()
+        places = (str(source), relative_path(source, folder.resolve()), self.content) if source else ()
+        return [_source_mark(place) for place in places if place]
+
+    def _checkout_marks(self) -> list[str]:
+        """Another repository may have a file at the same place, so this alone proves less."""
+        source = self.source and self.source.resolve()
+        for root in source.parents if source else ():
+            if source and any((root / name).exists() for name in CHECKOUT_FOLDERS):
+                return [_source_mark(f"checkout:{relative_path(source, root)}")]
+        return []
+
+
+def _source_mark(place: str) -> str:
+    return SOURCE_MARK + digest(os.fsencode(place))[:10]
+
+
+def _object_marks(names: Iterable[str]) -> set[str]:
+    return {OBJECT_MARK + digest(name.encode())[:6] for name in names}
 
 
 def marks_of(kind: str, words: Iterable[str]) -> list[str]:

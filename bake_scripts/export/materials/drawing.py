@@ -1,6 +1,7 @@
 """Having Cycles draw one input of a material into a texture. No rays are traced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 import bpy
@@ -14,6 +15,7 @@ from ...blender.data.scratch import Scratch
 from ...blender.materials.surface_inputs import NORMAL, extract_input, extract_normal_map
 from ...core.common.vectors import Floats
 from ...core.images.padding import pad
+from ..staging.replacing import copy_properties
 from .tiling import Tile
 
 BIAS, LEAST_WEIGHT = 1.0, 1e-4
@@ -56,9 +58,8 @@ def draw_input(
             mesh.materials.append(_glowing(material, name, surface.layer, scratch))
             obj = cycles.place_receiver(mesh, surface.matrix)
             write_uvs(mesh, CANVAS_UVS, surface.canvas_uvs)
-            if surface.obj:
-                _resemble(obj, surface.obj)
-            emitted = cycles.bake(obj, width, height, samples=1, emission=True)[..., :3]
+            with _resembling(obj, surface.obj) if surface.obj else nullcontext():
+                emitted = cycles.bake(obj, width, height, samples=1, emission=True)[..., :3]
         drawn = emitted[..., 0] > BIAS / 2
         pixels[drawn], covered = emitted[drawn] - BIAS, covered | drawn
     pad(pixels, covered)
@@ -80,13 +81,22 @@ def _glowing(original: bpy.types.Material, name: str, layer: str, scratch: Scrat
     return material
 
 
-def _resemble(obj: bpy.types.Object, original: bpy.types.Object) -> None:
-    """In all that shader nodes can ask of an object."""
+@contextmanager
+def _resembling(obj: bpy.types.Object, original: bpy.types.Object) -> Iterator[None]:
+    """In all that shader nodes can ask of an object. Its random number comes from its name."""
     obj.color, obj.pass_index = original.color, original.pass_index
-    for key, value in original.items():
-        if isinstance(value, int | float):
-            obj[key] = value
+    copy_properties(original, obj)
     if original.type == "MESH":
         obj.data.use_auto_texspace = False
         obj.data.texspace_location = original.data.texspace_location
         obj.data.texspace_size = original.data.texspace_size
+    name, is_local = original.name, not original.library
+    if is_local:
+        original.name = "~"
+    obj.name = name
+    try:
+        yield
+    finally:
+        obj.name = "dirao"
+        if is_local:
+            original.name = name

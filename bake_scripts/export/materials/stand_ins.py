@@ -10,8 +10,8 @@ import numpy as np
 from ...bake.plan.own_uv_layers import NEW_LAYER, put_layer, unused_name
 from ...blender.data.arrays import read, read_corner_vertices, read_uvs, render_layer
 from ...blender.data.scratch import Scratch
-from ...blender.materials.node_search import surface_nodes
-from ...blender.materials.pbr import PbrMaterial, read_pbr
+from ...blender.materials.node_search import sole_principled, surface_nodes
+from ...blender.materials.pbr import PbrMaterial, is_exact, read_pbr
 from ...blender.materials.surface_inputs import (
     ALPHA,
     COLOR,
@@ -19,6 +19,7 @@ from ...blender.materials.surface_inputs import (
     METALLIC,
     NORMAL,
     ROUGHNESS,
+    TRANSMISSION,
     even_value,
 )
 from ...core.common.vectors import Bools
@@ -36,8 +37,9 @@ from .wiring import TexturePlace, plain_copy, wire
 GROUPS = (COLOR, ALPHA), (METALLIC, ROUGHNESS), (EMISSION,), (NORMAL,)
 """Engines read the inputs of a group from one texture."""
 UNMAPPED_SIZE = 1024
+GLASS_OPACITY = 0.2
+"""For a target with no transmission, where glass is blended instead."""
 FURTHER_LAYERS = {
-    "transmission": ("Transmission Weight", "BSDF_GLASS", "BSDF_REFRACTION"),
     "coat": ("Coat Weight",),
     "sheen": ("Sheen Weight", "BSDF_SHEEN"),
     "subsurface": ("Subsurface Weight", "SUBSURFACE_SCATTERING", "BSDF_TRANSLUCENT"),
@@ -49,6 +51,7 @@ FURTHER_LAYERS = {
 class MaterialRules(NamedTuple):
     holds: tuple[str, ...] = ()
     """Those of a Principled BSDF's further layers that the target has too."""
+    transmits: bool = False
     leaves: Callable[[bpy.types.Material], bool] = lambda _: False
     """Picks materials that the target's exporter knows as they are."""
 
@@ -71,16 +74,44 @@ def add_stand_ins(items: Sequence[ExportedObject], rules: MaterialRules, report:
                 users.setdefault(variant.material, []).append(_User(item, slot))
     for material, own in users.items():
         pbr = own[0].item.variants[own[0].slot].pbr
-        groups = [names for names in GROUPS if _needs_baking(pbr, names)]
-        if lost := _lost_layers(material, rules.holds if len(groups) < len(GROUPS) else ()):
+        groups: list[tuple[str, ...]] = [names for names in GROUPS if _needs_baking(pbr, names)]
+        transmission = even_value(material, TRANSMISSION)
+        is_glass = transmission is None or bool(transmission.any())
+        if is_glass and not (rules.transmits and _survives(material, TRANSMISSION)):
+            groups.append((TRANSMISSION,))
+        if lost := _lost_layers(material, rules.holds):
             report.warnings.append(
-                f'"{material.name}" lost its {listed(lost)}, which the target cannot hold.'
+                f'"{material.name}" lost its {listed(lost)}, which the export cannot carry.'
             )
-        if groups:
-            images = len(bpy.data.images)
-            _replace(material, groups, own)
-        if groups and len(bpy.data.images) > images:
+        images = len(bpy.data.images)
+        stand_ins = _replace(material, groups, own) if groups else {}
+        if len(bpy.data.images) > images:
             report.notes.append(f'"{material.name}" was baked to textures, as engines cannot run its nodes.')
+        if is_glass and not rules.transmits:
+            report.notes.append(
+                f'"{material.name}" is glass, which the target lacks: it is blended if it can be.'
+            )
+        for stand_in, its_users in stand_ins.items():
+            if is_glass and not rules.transmits:
+                _blend_glass(stand_in)
+            pbr = read_pbr(stand_in)
+            for item, slot in its_users:
+                item.variants[slot] = item.variants[slot]._replace(stand_in=stand_in, pbr=pbr)
+
+
+def _survives(material: bpy.types.Material, name: str) -> bool:
+    """Whether an exporter that knows an input finds it: a value or an image, on the one shader."""
+    shader = sole_principled(material)
+    return shader is not None and is_exact(shader, name)
+
+
+def _blend_glass(stand_in: bpy.types.Material) -> None:
+    """Not where a texture decides what is glass, or what is cut away."""
+    shader = sole_principled(stand_in)
+    assert shader
+    transmission, alpha = shader.inputs[TRANSMISSION], shader.inputs[ALPHA]
+    if not (transmission.is_linked or alpha.is_linked):
+        alpha.default_value *= 1 - transmission.default_value * (1 - GLASS_OPACITY)
 
 
 def _needs_baking(pbr: PbrMaterial, names: Sequence[str]) -> bool:
@@ -102,11 +133,14 @@ def _lost_layers(material: bpy.types.Material, held: Sequence[str]) -> list[str]
     return [
         name
         for name, signs in FURTHER_LAYERS.items()
-        if name not in held and any(has(n, *signs) for n in nodes)
+        if any(has(node, *signs) for node in nodes) and not (name in held and _survives(material, signs[0]))
     ]
 
 
-def _replace(material: bpy.types.Material, groups: Sequence[tuple[str, ...]], users: list[_User]) -> None:
+def _replace(
+    material: bpy.types.Material, groups: Sequence[tuple[str, ...]], users: list[_User]
+) -> dict[bpy.types.Material, list[_User]]:
+    """The stand-ins, each with its users."""
     shared, placed = plain_copy(material), []
     for names in groups:
         values = {name: even_value(material, name) for name in names}
@@ -126,11 +160,10 @@ def _replace(material: bpy.types.Material, groups: Sequence[tuple[str, ...]], us
     by_layout: dict[Hashable, list[_User]] = {}
     for user in users:
         by_layout.setdefault(_layout_key(user) if placed else None, []).append(user)
-    for own in by_layout.values():
-        stand_in = _on_unique_uvs(material, shared.copy(), placed, own) if placed else shared
-        pbr = read_pbr(stand_in)
-        for item, slot in own:
-            item.variants[slot] = item.variants[slot]._replace(stand_in=stand_in, pbr=pbr)
+    return {
+        _on_unique_uvs(material, shared.copy(), placed, own) if placed else shared: own
+        for own in by_layout.values()
+    }
 
 
 def _has_unique_uvs(item: ExportedObject, variant: MaterialVariant) -> bool:

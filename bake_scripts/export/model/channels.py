@@ -26,7 +26,8 @@ def assign_channels(item: ExportedObject, map_first: bool, spare_lightmap: bool,
     item.variants = [_with_channels(item, variant) for variant in item.variants]
     bumps = [item.layer_of(each.pbr.normal.texture) for each in item.variants if each.pbr.normal.texture]
     # The model's own layer is no fit for tangents unless a normal map says so: it may be a palette.
-    item.tangent_layer = next(filter(None, baked if map_first and baked else [*bumps, *baked]), "")
+    layers = baked if map_first and baked else [*bumps, *baked, *([] if item.maps else channels)]
+    item.tangent_layer = next(filter(None, layers), "")
 
 
 def _with_channels(item: ExportedObject, variant: MaterialVariant) -> MaterialVariant:

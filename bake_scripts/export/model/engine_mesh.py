@@ -26,7 +26,7 @@ BOX_LAYER = "Tangents"
 NORMALS = "custom_normal"
 
 
-def engine_mesh(target: Target, channels: Sequence[str]) -> bpy.types.Mesh:
+def engine_mesh(target: Target, channels: Sequence[str], first_colors: str) -> bpy.types.Mesh:
     """A copy whose faces are the target's triangles, in their order, with its weights and shape keys.
 
     Exporters and engines would each split quads their own way, and tangents depend on how.
@@ -44,7 +44,8 @@ def engine_mesh(target: Target, channels: Sequence[str]) -> bpy.types.Mesh:
         write_uvs(mesh, unused_name(layer, mesh.uv_layers), read_uvs(source, layer)[corners])
     if rendered := render_layer(source):
         mesh.uv_layers[rendered].active_render = True
-    for name in sorted(source.color_attributes.keys(), key=lambda name: name != _render_color(source)):
+    first = first_colors or source.color_attributes.default_color_name
+    for name in sorted(source.color_attributes.keys(), key=lambda name: name != first):
         write_colors(mesh, name, read_colors(source, name))
     return mesh
 
@@ -72,10 +73,6 @@ def _set_normals(mesh: bpy.types.Mesh, normals: Floats) -> None:
         mesh.attributes.remove(mesh.attributes[NORMALS])
     write_vectors(mesh, NORMALS, "CORNER", normals)
     mesh.update()
-
-
-def _render_color(mesh: bpy.types.Mesh) -> str:
-    return mesh.color_attributes.default_color_name
 
 
 def write_colors(mesh: bpy.types.Mesh, name: str, colors: Floats) -> None:

@@ -74,7 +74,8 @@ class ExportedObject:
     @cached_property
     def mesh(self) -> bpy.types.Mesh:
         """As an engine holds it, triangle for triangle the same. Its active UV layer gives the tangents."""
-        mesh = engine_mesh(self.rest, self.channels)
+        tint = next(filter(None, (variant.pbr.tint_attribute for variant in self.variants)), "")
+        mesh = engine_mesh(self.rest, self.channels, tint)
         mesh.uv_layers.active = mesh.uv_layers[self.tangent_layer or add_box_layer(mesh)]
         return mesh
 

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 
+from ...blender.scene.object_names import non_occluders
 from ...blender.scene.snapshot import Snapshot
 from ...blender.scene.targets import Target
 from ...core.common.wording import quoted
@@ -13,16 +14,16 @@ MOST_INSTANCES = 5000
 
 
 def realize_instances(item: ExportedObject, snapshot: Snapshot, warnings: list[str]) -> list[ExportedObject]:
-    instanced = [each for each in snapshot.shown if each.instanced]
-    if len(instanced) in (0, len(snapshot.shown)):  # instances alone were baked as one mesh
-        collection = item.obj.instance_collection if instanced else None
-        inner = collection.all_objects if collection else ()
-        if lost := sorted(
+    unseen = non_occluders({each.name for each in snapshot.shown}, level=0)
+    instanced = [each for each in snapshot.shown if each.instanced and each.name not in unseen]
+    if all(each.instanced for each in snapshot.shown):  # instances alone were baked as one mesh
+        inner = getattr(item.obj.instance_collection, "all_objects", ())
+        if lost := unseen | {
             obj.name for obj in inner if obj.animation_data or obj.type in ("EMPTY", "ARMATURE")
-        ):
+        }:
             warnings.append(
-                f'"{item.name}" leaves as one mesh, without the pivots and clips of {quoted(lost)}. '
-                "Make its instances real to keep them."
+                f'"{item.name}" leaves as one mesh, without the pivots, clips or colliders of '
+                f"{quoted(sorted(lost))}. Make its instances real to keep them."
             )
         return []
     if (count := sum(len(each.matrices) for each in instanced)) > MOST_INSTANCES:

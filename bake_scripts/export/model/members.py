@@ -6,7 +6,8 @@ from typing import NamedTuple
 import bpy
 
 from ...bake.plan.object_choice import cutters
-from ...bake.plan.object_names import (
+from ...blender.data.stored_maps import SOURCE
+from ...blender.scene.object_names import (
     asset_stem,
     collider_stems,
     detail_family,
@@ -14,7 +15,6 @@ from ...bake.plan.object_names import (
     is_cage,
     stand_ins,
 )
-from ...blender.data.stored_maps import SOURCE
 from ...blender.scene.snapshot import may_have_faces, rendered_objects
 from ...core.common.wording import quoted
 
@@ -24,8 +24,8 @@ _NOT_HELD = ("CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL")
 
 
 class Members(NamedTuple):
-    colliders: dict[bpy.types.Object, bpy.types.Object]
-    """Each with the drawn object that it is for."""
+    colliders: dict[bpy.types.Object, bpy.types.Object | None]
+    """Each with the drawn object that it is for, if that is known."""
     helpers: list[bpy.types.Object]
     """Empties, rigs, lights, cameras and meshes of lines, which leave as they are."""
     pivots: list[bpy.types.Object]
@@ -66,6 +66,15 @@ def find_members(drawn: Objects, whole: bool, warnings: list[str]) -> Members:
         warnings.append(
             f"Model files hold no hair, points, volumes or strokes, so {quoted(lost)} stayed behind."
         )
+    if whole and (others := [each.name for each in bpy.data.scenes if set(each.objects) - set(scene)]):
+        warnings.append(f"An export holds one scene, so {quoted(others)} stayed behind.")
+    # A clip may move only the target of a constraint, and that is often hidden.
+    targets = (each for obj in (*drawn, *rigs, *helpers) for each in constraint_targets(obj))
+    helpers += [
+        obj
+        for obj in targets
+        if obj.type in ("EMPTY", "ARMATURE") and obj.name in scene and obj not in chosen
+    ]
     above = dict.fromkeys(each for obj in (*drawn, *colliders, *rigs, *helpers) for each in ancestors(obj))
     helpers = [*helpers, *rigs, *(obj for obj in above if obj.type == "ARMATURE")]
     kept = {*drawn, *colliders, *helpers}
@@ -87,6 +96,13 @@ def armatures(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return [
         each.object for each in obj.modifiers if each.type == "ARMATURE" and each.object and each.show_render
     ]
+
+
+def constraint_targets(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Of its own constraints and its bones'."""
+    constraints = [each for part in (obj, *(obj.pose.bones if obj.pose else ())) for each in part.constraints]
+    targets = (getattr(each, name, None) for each in constraints for name in ("target", "pole_target"))
+    return [target for target in targets if target and target != obj]
 
 
 def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -116,7 +132,7 @@ def _is_helper(obj: bpy.types.Object) -> bool:
 
 def _colliders(
     drawn: Objects, whole: bool, below: set[bpy.types.Object]
-) -> dict[bpy.types.Object, bpy.types.Object]:
+) -> dict[bpy.types.Object, bpy.types.Object | None]:
     scene, chosen, unwanted = bpy.context.scene.objects, set(drawn), cutters()
     names = {name for name in stand_ins(scene.keys()) if not is_cage(name)}
     meshes = [obj for obj in scene if may_have_faces(obj) and SOURCE not in obj and obj not in unwanted]
@@ -128,7 +144,8 @@ def _colliders(
     for obj in [each for each in meshes if each.name in names and each not in chosen]:
         holders = [each for each in ancestors(obj) if may_have_faces(each) and each.name not in names]
         namesakes = [each for stem in collider_stems(obj.name) for each in by_stem.get(stem, [])]
-        owner = next(iter(holders + namesakes), drawn[0] if whole or obj in below else None)
-        if owner in chosen:
+        namesakes.sort(key=lambda each: family_of(each)[1] != family_of(obj)[1])
+        owner = next(iter(holders + namesakes), None)
+        if owner in chosen or (not owner and (whole or obj in below)):
             found[obj] = owner
     return found

@@ -3,7 +3,7 @@
 import bmesh
 import bpy
 
-from ...blender.data.arrays import have_same_faces, read_positions, write_positions
+from ...blender.data.arrays import read_positions, write_positions
 from ...blender.data.scratch import Scratch
 from ...blender.scene.snapshot import private_copy, take_snapshots
 from ...blender.scene.targets import Target, make_target
@@ -18,7 +18,7 @@ def has_shape_keys(obj: bpy.types.Object) -> bool:
 def with_shape_keys(target: Target) -> bpy.types.Mesh:
     """A copy of the target's mesh with its object's shape keys and their animation.
 
-    It has none if a key changes the faces, as one can that moves vertices apart on a mirror's seam.
+    It has none if a key changes the number of vertices, as one can that opens a mirror's seam.
     """
     obj = target.obj
     if obj.type != "MESH" or not has_shape_keys(obj):
@@ -56,7 +56,7 @@ def _shapes(target: Target) -> list[Floats] | None:
                 block.value = block == shown
             with Scratch() as private:
                 shaped = make_target(copy, take_snapshots([copy], private)[copy], private)
-                if not shaped or not have_same_faces(shaped.mesh, target.mesh):
+                if not shaped or len(shaped.mesh.vertices) != len(target.mesh.vertices):
                     return None
                 shapes.append(read_positions(shaped.mesh))
     return shapes

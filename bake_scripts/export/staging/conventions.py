@@ -1,28 +1,32 @@
 """Colliders and levels of detail, as each engine's importer looks for them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
 import bpy
 
-from ...bake.plan.object_names import detail_family, detail_level
+from ...blender.scene.object_names import detail_family, detail_level
 from ...core.common.wording import quoted
 from ..job import ExportJob
-from ..model.members import family_of
+from ..model.members import ancestors, armatures, family_of
 
 Objects = list[bpy.types.Object]
 _UNREAL_COLLIDER = re.compile("U(CX|BX|SP|CP)_")
 _GODOT_HINT = re.compile(r"-(colonly|convcolonly|occonly|navmesh)(\.\d+)?$", re.IGNORECASE)
+Z_UP_TO_Y_UP = math.pi / 2
 _NO_COLLIDER = re.compile("occonly|navmesh", re.IGNORECASE)
 
 
 def follow_conventions(
-    job: ExportJob, drawn: Sequence[bpy.types.Object], colliders: Mapping[bpy.types.Object, bpy.types.Object]
+    job: ExportJob,
+    drawn: Sequence[bpy.types.Object],
+    colliders: Mapping[bpy.types.Object, bpy.types.Object | None],
 ) -> tuple[Objects, list[Objects]]:
     """`colliders` are given with their owners. Returns the meshes not to draw, and the families of LODs."""
     engine, notes, unseen = job.settings.to, job.report.notes, []
     families = _detail_families(drawn)
-    for family in [] if engine == "godot" else families:
+    for family in families:
         _group(family, engine)
     if engine == "unity" and colliders:
         unseen = list(colliders)
@@ -37,8 +41,9 @@ def follow_conventions(
                 f"Godot imports no LODs, so {_names(unseen)} are hidden. Give them visibility ranges."
             )
     elif engine == "unreal":
+        only = drawn[0] if len(drawn) == 1 else None
         _name_for_unreal(
-            {each: owner for each, owner in colliders.items() if not _NO_COLLIDER.search(each.name)}
+            {each: owner or only for each, owner in colliders.items() if not _NO_COLLIDER.search(each.name)}
         )
         _leave_out(
             [each for each in colliders if not _UNREAL_COLLIDER.match(each.name)], "Unreal's FBX", notes
@@ -61,24 +66,22 @@ def _detail_families(drawn: Sequence[bpy.types.Object]) -> list[Objects]:
 
 def _group(family: Objects, engine: str) -> None:
     """The levels go side by side: for Unity under these names, and for Unreal under a node of their own."""
-    stem, holder = "".join(detail_family(family[0].name)), family[0].parent
+    top = next(obj for obj in [*ancestors(family[0])[::-1], family[0]] if obj in family)
+    stem, holder, like = "".join(detail_family(family[0].name)), top.parent, top
     for obj in family if engine == "unity" else ():
         obj.name = f"{stem}_LOD{detail_level(obj.name)[1]}"
-    has_own_node = holder and holder.type == "EMPTY" and set(holder.children) == set(family)
-    if not has_own_node and engine == "unreal":
-        group = bpy.data.objects.new(f"{stem}_LODs", None)
-        bpy.context.scene.collection.objects.link(group)
-        group.parent, group.parent_type, group.parent_bone = (
-            holder,
-            family[0].parent_type,
-            family[0].parent_bone,
-        )
-        holder = group
-        bpy.context.view_layer.update()
     if engine == "unreal":
-        holder["fbx_type"] = "LodGroup"  # Blender's exporter gives the node this type
+        if not (holder and holder.type == "EMPTY" and set(holder.children) == set(family)):
+            bpy.context.scene.collection.objects.link(group := bpy.data.objects.new(f"{stem}_LODs", None))
+            if armatures(top):  # the exporter places those as if they had no parent, so it must have no turn
+                group.rotation_euler.x = Z_UP_TO_Y_UP
+            else:
+                group.parent, group.parent_type, group.parent_bone = holder, top.parent_type, top.parent_bone
+            holder = group
+            bpy.context.view_layer.update()
+        holder["fbx_type"], like = "LodGroup", None  # Blender's exporter gives the node this type
     for obj in [each for each in family if each.parent != holder]:
-        _move_under(obj, holder, None if engine == "unreal" else family[0])
+        _move_under(obj, holder, like)
 
 
 def _move_under(
@@ -96,9 +99,9 @@ def _move_under(
     obj.matrix_parent_inverse = (obj.matrix_world @ obj.matrix_basis.inverted_safe()).inverted_safe() @ above
 
 
-def _name_for_unreal(colliders: Mapping[bpy.types.Object, bpy.types.Object]) -> None:
+def _name_for_unreal(colliders: Mapping[bpy.types.Object, bpy.types.Object | None]) -> None:
     """It pairs a collider with its mesh by name."""
-    for collider, owner in colliders.items():
+    for collider, owner in [(each, owner) for each, owner in colliders.items() if owner]:
         prefix = match[0] if (match := _UNREAL_COLLIDER.match(collider.name)) else "UCX_"
         if not re.fullmatch(rf"{prefix}{re.escape(owner.name)}(_\d+)?", collider.name):
             names = (f"{prefix}{owner.name}_{number:02}" for number in range(len(bpy.data.objects)))

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .clips import copy_animation
+from .tracks import copy_animation
 
 _SETTINGS = (
     *(

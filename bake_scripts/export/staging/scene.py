@@ -25,7 +25,7 @@ from ..model.shape_keys import has_shape_keys
 from ..textures.map_conversion import convert_vertices
 from .clips import gather_clips, warn_of_other_animation
 from .conventions import follow_conventions
-from .privacy import drop_our_properties, drop_unreadable_images
+from .filtering import drop_our_properties, drop_unreadable_images
 from .replacing import copy_properties, replace_object
 
 MAP_ATTRIBUTE = ATTRIBUTES["vertex"]
@@ -59,7 +59,7 @@ def stage(
     kept |= {obj: _with_mesh(obj, _bare_mesh(obj)) for obj in members.colliders}
     kept |= {obj: replace_object(obj, None) if obj.type != "EMPTY" else obj for obj in members.pivots}
     kept |= {obj: obj.make_local() for obj in members.helpers}
-    colliders = {kept[collider]: kept[owner] for collider, owner in members.colliders.items()}
+    colliders = {kept[collider]: kept.get(owner) for collider, owner in members.colliders.items()}
     _keep_only(list(kept.values()), warnings)
 
     unseen, levels = follow_conventions(job, [item.obj for item in model.objects], colliders)
@@ -67,7 +67,7 @@ def stage(
         obj.hide_render = True  # the glTF exporter follows children out of the scene
     drop_our_properties()
     drop_unreadable_images(materials.values(), warnings)
-    return Staged(materials, gather_clips(job.settings.animations), unseen, levels)
+    return Staged(materials, gather_clips(job.settings.animations, warnings), unseen, levels)
 
 
 def _make_materials(model: ExportedModel, own: bool) -> dict[MaterialVariant, bpy.types.Material]:
@@ -105,7 +105,9 @@ def _give_meshes(
         first = firsts.setdefault(item if item.vertex_map else (item.rest.mesh, *item.variants), item)
         mesh = item.mesh = first.mesh
         if has_shape_keys(item.obj) and not getattr(mesh, "shape_keys", None):
-            warnings.append(f'"{item.name}" lost its shape keys: under its modifiers they change its faces.')
+            warnings.append(
+                f'"{item.name}" lost its shape keys: under its modifiers they change its vertex count.'
+            )
         if first != item:
             continue
         if item.vertex_map:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Matrix
 
+from ...blender.data.image_files import file_of
 from ...blender.models.opening import require_addon
+from ...core.common.safe_files import UniqueNames
 from ...core.maps.encoding import Encoding
 from ..editors.fbx.document import FbxFile, children, name_of, set_property
 from ..editors.fbx.editor import edit_fbx
@@ -19,7 +21,9 @@ from ..materials.stand_ins import MaterialRules
 from ..model.exported_model import MaterialVariant
 from ..model.from_scene import ModelRules, read_model
 from ..model.members import unwanted_meshes
+from ..staging.filtering import properties_as_text
 from ..staging.scene import stage
+from ..textures.pixels import is_readable
 from .blender_exporters import exported
 from .fbx_textures import place_textures
 from .takes import one_take_a_clip
@@ -80,6 +84,8 @@ def scene_as_fbx(clips: Sequence[str], **options: Any) -> FbxFile:
     for rig in [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"]:
         for bone in rig.pose.bones:
             bone.matrix_basis = Matrix()
+    _name_images_apart()
+    properties_as_text()
     with (
         one_take_a_clip(clips),
         exported(
@@ -100,6 +106,17 @@ def scene_as_fbx(clips: Sequence[str], **options: Any) -> FbxFile:
         file = FbxFile(path)
         relink_files(file, None)
     return file
+
+
+def _name_images_apart() -> None:
+    """An importer unpacks all embedded textures into one folder."""
+    names = UniqueNames()
+    for image in [each for each in bpy.data.images if each.source == "FILE" and is_readable(each)]:
+        path = file_of(image)
+        if (stem := names.claim(path.stem)) != path.stem:
+            if not image.packed_file:
+                image.pack()
+            image.filepath_raw = f"//{stem}{path.suffix}"
 
 
 def _put_tangents_first(geometry: Any, layer: int) -> None:

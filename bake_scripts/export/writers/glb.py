@@ -21,7 +21,7 @@ from ..materials.stand_ins import FURTHER_LAYERS, MaterialRules
 from ..model.exported_model import ExportedModel
 from ..model.from_scene import ModelRules, read_model
 from ..model.members import unwanted_meshes
-from ..staging.privacy import addon_settings
+from ..staging.filtering import addon_settings
 from ..staging.scene import Staged, stage
 from .blender_exporters import exported
 
@@ -48,7 +48,9 @@ class GlbWriter:
                 return
         holds = tuple(name for name in FURTHER_LAYERS if name != "subsurface")
         self.model = read_model(
-            job.objects, RULES._replace(materials=MaterialRules(holds, _is_unlit)), job.report
+            job.objects,
+            RULES._replace(materials=MaterialRules(holds, transmits=True, leaves=_is_unlit)),
+            job.report,
         )
 
     def write(self) -> bytes:
@@ -82,6 +84,7 @@ def scene_as_gltf(clips: Sequence[str], source: Path | None, **options: Any) -> 
         export_animations=bool(clips),
         export_animation_mode="NLA_TRACKS",
         export_optimize_animation_keep_anim_object=True,
+        export_current_frame=True,
         export_anim_slide_to_zero=True,
         **options,
     ) as path:

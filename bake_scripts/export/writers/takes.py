@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..staging.clips import animatable, curves_of, tracks_of
+from ..staging.tracks import animatable, curves_of, frame_range, tracks_of
 
 LEAST_STEP = 0.2
 """In frames."""
@@ -39,8 +39,11 @@ def _sample(exporter: Any, scene_data: Any, clip: str) -> Any:
     """Only what the clip moves gets curves, or an engine would hold everything else still while it plays."""
     tracks = {owner: track for owner in animatable() for track in tracks_of(owner) if track.name == clip}
     strips = [strip for track in tracks.values() for strip in track.strips]
-    start, end = min(each.frame_start for each in strips), max(each.frame_end for each in strips)
-    moved = {*tracks, *(owner for owner in animatable() if _follows_others(owner))}
+    start, end = frame_range(tracks.values())
+    moved = {
+        *tracks,
+        *(owner for owner in animatable() if owner.animation_data and owner.animation_data.drivers),
+    }
     clip_data = scene_data._replace(
         settings=scene_data.settings._replace(bake_anim_step=_step(strips, end - start)),
         data_deformers_shape={
@@ -55,12 +58,6 @@ def _sample(exporter: Any, scene_data: Any, clip: str) -> Any:
         return exporter.fbx_animations_do(
             clip_data, next(iter(tracks.values())), start, end + 1e-4, True, objects, True
         )
-
-
-def _follows_others(owner: bpy.types.ID) -> bool:
-    return bool(
-        getattr(owner, "constraints", None) or (owner.animation_data and owner.animation_data.drivers)
-    )
 
 
 def _step(strips: list[bpy.types.NlaStrip], frames: float) -> float:

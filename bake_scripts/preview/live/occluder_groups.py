@@ -9,11 +9,11 @@ import bpy
 import numpy as np
 
 from ...bake.plan.high_low_pairs import pairs_by_name
-from ...bake.plan.object_names import detail_level, non_occluders
 from ...bake.plan.occluder_choice import candidates
 from ...bake.settings import BakeSettings
 from ...blender.occluders.ground_plane import ground_height
 from ...blender.occluders.hair_and_points import has_hair_or_points
+from ...blender.scene.object_names import detail_level, non_occluders
 from ...core.common.vectors import Floats
 from ..drawing.shapes import Model
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from directional_ao import DiraoError
 from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
-from directional_ao.bake_scripts.bake.plan.object_names import stand_ins
+from directional_ao.bake_scripts.blender.scene.object_names import stand_ins
 from support.baking import bake_all
 from support.plans import add_collection, planned
 from support.scenes import add_box, add_quad

@@ -3,11 +3,13 @@
 import json
 import shutil
 
+import bpy
 import numpy as np
 import pytest
 from PIL import Image
 from support.facts import differences
 from support.gltf import Glb, needs_validator, validator_complaints
+from support.library import bake
 from support.model_files import (
     CORNERS,
     GltfDraft,
@@ -17,6 +19,7 @@ from support.model_files import (
     png_bytes,
     written,
 )
+from support.scenes import add_quad
 from support.unity import centres, sample
 
 ROUTES = {"bake": written, "gltf": lambda *given: exported(given[0], "gltf", *given[1:])}
@@ -255,3 +258,10 @@ def test_a_file_that_claims_compression_is_rebuilt_and_says_so(draft, tmp_path, 
     assert (
         "directional_ao" not in json.dumps(file.document["nodes"]) and occlusion(model, "Hero").min() > 0.95
     )
+
+
+def test_the_glb_that_stands_for_an_obj_has_the_occlusion(scene, tmp_path):
+    add_quad("Floor", uvs=[(0, 0)] * 4)
+    bpy.ops.wm.obj_export(filepath=str(tmp_path / "a.obj"))
+    assert bake(tmp_path / "a.obj", "-o", tmp_path)[0] == 0
+    assert occlusion(tmp_path / "a/a_dirao.glb", "Floor") == pytest.approx(1, abs=0.02)

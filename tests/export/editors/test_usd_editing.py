@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from directional_ao.bake_scripts.blender.data.bundled_libraries import bundled_module
 from support.facts import differences
+from support.library import bake
 from support.model_files import png_bytes, written
 from support.unity import sample
 
@@ -154,3 +155,15 @@ def test_a_package_holds_its_textures_and_the_new_one(scene, tmp_path):
     assert differences(source, model) == []
     stage = Usd.Stage.Open(str(model))
     assert "alone.usdz[" in stage.GetAttributeAtPath("/Paint/DirectionalAO.inputs:file").Get().resolvedPath
+
+
+def test_what_is_no_mesh_is_named_and_local_paths_are_cut(scene, tmp_path):
+    scatter = f"""def PointInstancer "Rocks" (customData = {{string from = "/home/bob/rocks.ma"}}) {{
+        point3f[] positions = [(5, 0, 0), (9, 0, 0)]
+        int[] protoIndices = [0, 0]
+        rel prototypes = </Rocks/Rock>
+        def Mesh "Rock" {{{QUAD}}}
+    }}"""
+    status, report = bake(save(tmp_path / "a.usda", f"{scatter}\n{LID}"), "-o", tmp_path / "maps")
+    assert status == 0 and '"Rocks" cannot show the map' in report["assets"][0]["warnings"][-1]
+    assert 'from = "rocks.ma"' in (tmp_path / "maps/a/a_dirao.usda").read_text()

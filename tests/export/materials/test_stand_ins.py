@@ -201,3 +201,44 @@ def test_unreal_gets_the_artists_occlusion_beside_ours(strip, tmp_path):
         ).getpixel((0, 0))
         == 51
     )
+
+
+@pytest.mark.parametrize("to", ["unity", "gltf"])
+def test_glass_stays_clear(strip, tmp_path, to):
+    shader = add_material(strip)
+    feed(surface(shader), add_node(shader.id_data, "BsdfGlass").outputs[0])
+    if to == "unity":
+        material = in_unity(strip, tmp_path)[2]
+        assert (material.floats["_Transparent"], material.colors["_Color"]["a"]) == (1, 0.2)
+    else:
+        (material,) = Glb(export_here([strip], tmp_path, to=to).model).document["materials"]
+        assert material["extensions"]["KHR_materials_transmission"]["transmissionFactor"] == 1
+
+
+def test_nodes_read_the_objects_own_properties(strip, tmp_path):
+    shader, strip["tint"] = add_material(strip), [1.0, 0.0, 0.0]
+    tint = add_node(shader.id_data, "Attribute", attribute_type="OBJECT", attribute_name="tint")
+    feed(shader.inputs["Base Color"], tint.outputs["Color"])
+    assert [*in_unity(strip, tmp_path)[2].colors["_Color"].values()] == pytest.approx(RED, abs=0.001)
+
+
+def test_unity_gets_the_vertex_colors_that_the_material_reads(strip, tmp_path):
+    for name, color in (("Mask", GREEN), ("Paint", RED)):
+        strip.data.color_attributes.new(name, "FLOAT_COLOR", "POINT").data.foreach_set("color", color * 18)
+    strip.data.color_attributes.render_color_index = 0
+    shader = add_material(strip)
+    feed(shader.inputs["Base Color"], add_node(shader.id_data, "VertexColor", layer_name="Paint").outputs[0])
+    assert (import_model(export_here([strip], tmp_path).model, tmp_path)[0]["Strip"].colors == RED).all()
+
+
+def test_textures_of_one_name_stay_apart_in_an_fbx(strip, tmp_path):
+    inputs = add_material(strip).inputs
+    for name, color in (("Base Color", "red"), ("Emission Color", "blue")):
+        (tmp_path / color).mkdir()
+        Image.new("RGB", (4, 4), color).save(path := tmp_path / color / "albedo.png")
+        add_texture(inputs[name], HALVES).image = bpy.data.images.load(str(path))
+    found = facts(export_here([strip], tmp_path, to="unreal").model)
+    assert sorted(value for key, value in found.items() if key.endswith("/file")) == [
+        "albedo.png",
+        "albedo_2.png",
+    ]

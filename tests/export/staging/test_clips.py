@@ -7,6 +7,7 @@ from support.exports import add_animated_rig, export_here, store_map
 from support.fbx_reader import read_fbx
 from support.gltf import Glb
 from support.model_files import GltfDraft, exported
+from support.plans import add_rig
 from support.scenes import add_quad
 
 BOTH = pytest.mark.parametrize("to", ["unity", "gltf"])
@@ -135,3 +136,51 @@ def test_a_shape_keys_clip_arrives_and_a_materials_is_named(scene, tmp_path):
     report = export_here([face], tmp_path)
     (take,) = read_fbx(report.model)["takes"].values()
     assert take["moves"]["Smile"] == [0, 100] and '"Blush" lost a clip' in report.warnings[0]
+
+
+@BOTH
+def test_strips_in_a_row_muted_strips_and_assets_are_clips_by_their_actions(scene, tmp_path, to):
+    door, lid = (store_map(add_quad(name)) for name in ("Door", "Lid"))
+    add_action(lid, "Lift", 9)
+    add_action(door, "Spare", 4).asset_mark()
+    walk = add_action(door, "Walk", 1)
+    add_action(door, "Run", 2)
+    push_down(door, "Locomotion").mute = True
+    door.animation_data.nla_tracks[0].strips.new("Walk", 50, walk)
+    door.name = "Gate"
+    found = clips(export_here([door, lid], tmp_path, to=to).model)
+    assert found == {"Lift": (1, {"Lid": 9})} | {
+        name: (1, {"Gate": x}) for name, x in (("Spare", 4), ("Walk", 1), ("Run", 2))
+    }
+
+
+@BOTH
+def test_a_bone_follows_its_hidden_target(scene, tmp_path, to):
+    quad = store_map(add_quad("Quad"))
+    scene.collection.objects.link(target := bpy.data.objects.new("Target", None))
+    add_rig(quad).pose.bones[0].constraints.new("COPY_LOCATION").target = target
+    add_action(target, "Reach", 3)
+    target.hide_render = True
+    assert clips(export_here([quad], tmp_path, to=to).model) == {"Reach": (1, {"Target": 3, "Bone": 3})}
+
+
+@BOTH
+def test_a_usd_transform_arrives_at_its_own_rate(scene, tmp_path, to):
+    scene.render.fps, scene.frame_end = 30, 31
+    add_action(add_quad("Door"), "Open", 2, (1, 31))
+    bpy.ops.wm.usd_export(filepath=str(tmp_path / "a.usda"), export_animation=True)
+    assert clips(exported(tmp_path / "a.usda", to)) == {"Animation": (1, {"Door": 2})}
+
+
+def test_an_fbx_bone_that_starts_at_its_parents_end_still_moves(scene, tmp_path):
+    rig = add_rig(add_quad("Quad"))
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    root, hand = rig.data.edit_bones[0], rig.data.edit_bones.new("Hand")
+    hand.parent, hand.head, hand.tail = root, root.tail, root.tail * 2
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for frame, x in ((25, 1), (1, 0)):
+        rig.pose.bones["Hand"].location.x = x
+        rig.pose.bones["Hand"].keyframe_insert("location", frame=frame)
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"), add_leaf_bones=False)
+    assert list(clips(exported(tmp_path / "a.fbx", "gltf")).values()) == [(1, {"Hand": 1})]

@@ -1,13 +1,17 @@
 """What leaves with an asset, under which names, and what stays behind."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
+from directional_ao import DiraoError, export
 from mathutils import Matrix
 from support.exports import export_here, store_map
 from support.fbx_reader import read_fbx
 from support.gltf import Glb, needs_validator, validator_complaints
-from support.plans import add_collection, quick_bake
+from support.model_files import GltfDraft, exported
+from support.plans import add_collection, add_rig, quick_bake
 from support.scenes import add_box, add_quad
 
 ENGINES = "unity", "unreal", "godot", "gltf"
@@ -132,6 +136,7 @@ def test_shape_keys_pass_through_modifiers(scene, tmp_path):
     face = add_quad("Face", location=(0, 0, 0))
     face.data.transform(Matrix.Translation((2, 0, 0)))
     face.modifiers.new("Mirror", "MIRROR")
+    face.modifiers.new("Triangulate", "TRIANGULATE")
     face.shape_key_add(name="Basis")
     smile = face.shape_key_add(name="Smile")
     smile.data[0].co.z = 1
@@ -141,7 +146,8 @@ def test_shape_keys_pass_through_modifiers(scene, tmp_path):
     file = Glb(export_here([face], tmp_path, to="gltf").model)
     (primitive,) = file.primitives("Face")
     assert np.ptp(file.array(primitive["attributes"]["POSITION"])[:, 1]) == 0
-    assert sorted(file.array(primitive["targets"][0]["POSITION"])[:, 1]) == [0] * 6 + [1] * 2
+    raised = file.array(primitive["targets"][0]["POSITION"])[:, 1] == 1
+    assert set(file.array(primitive["attributes"]["POSITION"])[raised, 0]) == {-1.5, 1.5}
     assert file.document["animations"][0]["channels"][0]["target"]["path"] == "weights"
 
 
@@ -159,4 +165,59 @@ def test_what_a_collection_instance_loses_is_named(scene, tmp_path):
     instance = add_empty("Door")
     instance.instance_type = "COLLECTION"
     instance.instance_collection = add_collection("Kit", add_quad("Leaf"), add_empty("Hinge"), in_scene=False)
-    assert 'pivots and clips of "Hinge"' in export_here([instance], tmp_path).warnings[0]
+    assert 'pivots, clips or colliders of "Hinge"' in export_here([instance], tmp_path).warnings[0]
+
+
+def test_a_copys_collider_is_its_own_and_a_stray_is_nobodys(scene, tmp_path):
+    crates = [store_map(add_quad("Crate")) for _ in range(2)]
+    for name in ("UCX_Crate", "UCX_Crate", "UCX_Gone"):
+        add_box(name)
+    found = set(parents(export_here(crates, tmp_path, whole=True, to="unreal").model))
+    assert found == {"Crate", "Crate.001", "UCX_Crate", "UCX_Crate.001", "UCX_Gone"}
+
+
+def test_a_collider_in_a_collection_instance_is_not_drawn(scene, tmp_path):
+    instance = add_empty("Lamp")
+    instance.instance_type = "COLLECTION"
+    instance.instance_collection = add_collection(
+        "Kit", add_quad("Shade"), add_box("UCX_Shade"), in_scene=False
+    )
+    file = Glb(export_here([instance], tmp_path, to="gltf").model)
+    assert len(file.corners(file.primitives("Lamp")[0], "POSITION")) == 2
+
+
+@pytest.mark.parametrize("to", ENGINES)
+def test_the_finest_level_may_hang_from_a_coarser_one(scene, tmp_path, to):
+    fine = add_quad("Hut_LOD0")
+    fine.parent = add_quad("Hut_LOD1", location=(1, 0, 0))
+    found = parents(export_here([fine], tmp_path, to=to).model)
+    assert found["Hut_LOD0"] == found["Hut_LOD1"]
+
+
+def test_skinned_levels_keep_their_place_in_unreals_group(scene, tmp_path):
+    fine, coarse = (add_quad(f"Body_LOD{level}", location=(5, 0, 2)) for level in (0, 1))
+    coarse.modifiers.new("Armature", "ARMATURE").object = fine.parent = coarse.parent = add_rig(fine)
+    nodes = read_fbx(export_here([fine], tmp_path, to="unreal").model)["nodes"]
+    assert [nodes[f"Body_LOD{level}"]["place"] for level in (0, 1)] == [
+        pytest.approx([5, 2, 0], abs=1e-4)
+    ] * 2
+
+
+def test_a_hidden_level_with_an_outdated_map_is_refused(scene, tmp_path):
+    fine, coarse = store_map(add_quad("Hut_LOD0")), store_map(add_quad("Hut_LOD1"))
+    coarse.data.vertices[0].co.z = 1
+    with pytest.raises(DiraoError, match='"Hut_LOD1" changed'):
+        export([fine], None, tmp_path)
+
+
+def test_a_nested_property_reaches_fbx_as_json(scene, tmp_path):
+    (quad := store_map(add_quad("Quad")))["loot"] = {"gold": [1, 2], "note": "from /home/bob/loot.txt today"}
+    text = read_fbx(export_here([quad], tmp_path).model)["nodes"]["Quad"]["properties"]["loot"]
+    assert json.loads(text) == {"gold": [1, 2], "note": "from loot.txt today"}
+
+
+def test_what_a_gltf_hides_stays_behind_in_another_format(scene, tmp_path):
+    draft = GltfDraft()
+    draft.node("Floor", draft.quad())
+    draft.node("Spare", draft.cube(), extensions={"KHR_node_visibility": {"visible": False}})
+    assert set(parents(exported(draft.save(tmp_path / "a.gltf"), "unity"))) == {"Floor"}

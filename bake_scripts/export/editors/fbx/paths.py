@@ -1,8 +1,9 @@
 """The paths in an FBX file: of its textures, and of the scene and the project that it was made from."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from ....core.common.local_paths import is_local_path, last_part
+from ....core.common.local_paths import last_part, without_local_paths
+from ....core.common.safe_files import UniqueNames
 from ....core.images.signatures import file_head, media_type
 from ..side_files import SideFiles
 from .document import Element, FbxFile, children, descendants, value_of
@@ -17,7 +18,7 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
     """Linked textures are copied to `textures`, if given. Every other path loses its folders."""
     videos = file.objects_of(b"Video")
     embedded = {_text(each, b"RelativeFilename") for each in videos if value_of(each, b"Content")}
-    relinked = set()
+    relinked, unique, bare_names = set(), UniqueNames(), dict[str, str]()
     for item in (*videos, *file.objects_of(b"Texture")):
         names = [name for name in (_text(item, each) for each in _FILE_ELEMENTS[::-1]) if name]
         if not names:
@@ -27,15 +28,20 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
             if not textures or names[0] in embedded
             else textures.copy_image(_find(file.path.parent, names))
         )
+        if names[0] not in bare_names:  # those that are embedded are unpacked into one folder
+            name = PurePosixPath(last_part(names[0]))
+            bare_names[names[0]] = (
+                unique.claim(name.stem) + name.suffix if names[0] in embedded else name.name
+            )
         for holder, index in _path_slots(item):
-            holder.props[index] = (path or last_part(names[0])).encode(errors="surrogateescape")
+            holder.props[index] = (path or bare_names[names[0]]).encode(errors="surrogateescape")
             relinked.add(id(holder))
     for item in descendants(file.root):
         for index, value in enumerate(item.props):
-            if item.props_type[index] == ord("S") and id(item) not in relinked and _is_private(item, value):
-                item.props[index] = last_part(value.decode(errors="surrogateescape")).encode(
-                    errors="surrogateescape"
-                )
+            if item.props_type[index] == ord("S") and id(item) not in relinked:
+                text = value.decode(errors="surrogateescape")
+                text = last_part(text) if _is_path_of_a_file(item, text) else without_local_paths(text)
+                item.props[index] = text.encode(errors="surrogateescape")
 
 
 def _text(item: Element, name: bytes) -> str:
@@ -56,11 +62,11 @@ def _path_slots(item: Element) -> list[tuple[Element, int]]:
     ]
 
 
-def _is_private(item: Element, value: bytes) -> bool:
-    text = value.decode(errors="replace")
+def _is_path_of_a_file(item: Element, text: str) -> bool:
+    """One that starts outside the model's folder."""
     names_a_file = item.id in _FILE_ELEMENTS or (
         item.id == b"P"
         and len(item.props) > 4
         and (item.props[2] in _PATH_KINDS or item.props[0].endswith(_ORIGINS))
     )
-    return is_local_path(text) or (names_a_file and text.startswith(("/", "..")))
+    return names_a_file and text.startswith(("/", ".."))

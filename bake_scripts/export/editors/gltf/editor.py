@@ -81,7 +81,7 @@ def edit_gltf(
             mesh["primitives"] = [deepcopy(piece.primitive) for piece in made[shape]]
             pairs = zip(mesh["primitives"], made[shape], strict=True)
             mapped += [(each, item.variants[piece.slot]) for each, piece in pairs if piece.slot is not None]
-    _give_materials(file, model, [pair for pair in mapped if pair[1].map_tile], report.notes)
+    give_materials(file, model, [pair for pair in mapped if pair[1].map_tile], report.notes)
 
 
 def _by_node(model: ExportedModel, notes: list[str]) -> dict[int, ExportedObject]:
@@ -180,7 +180,7 @@ def _material_holders(primitive: Json) -> list[Json]:
     return [primitive, *primitive.get("extensions", {}).get(VARIANTS, {}).get("mappings", ())]
 
 
-def _give_materials(
+def give_materials(
     file: GltfFile, model: ExportedModel, mapped: list[tuple[Json, MaterialVariant]], notes: list[str]
 ) -> None:
     edited = {id(primitive) for primitive, _ in mapped}

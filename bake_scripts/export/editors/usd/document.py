@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import bpy
-
-from ....blender.data.bundled_libraries import bundled_module
+from ....blender.models.elements import can_mark_prims
 from ....core.common.local_paths import is_local_path, last_part, without_local_paths
 from ....core.common.safe_files import relative_path
 from ..file_mesh import CannotEdit
+
+_TEXT_FIELDS = ("documentation", "comment", "customLayerData", "customData", "assetInfo", "default")
 
 
 class UsdFile:
@@ -85,7 +85,7 @@ def _selections(attribute: Any) -> list[tuple[str, str]]:
 @contextmanager
 def edited_usd(source: Path, path: Path) -> Iterator[UsdFile]:
     """Write the source to `path`, with what the block does to it, and to the files in its `folder`."""
-    if bpy.app.version < (4, 4) or not bundled_module("pxr.Usd"):
+    if not can_mark_prims():
         raise CannotEdit("that needs the USD library of Blender 4.4 or later")
     from pxr import Sdf, Usd
 
@@ -106,13 +106,24 @@ def edited_usd(source: Path, path: Path) -> Iterator[UsdFile]:
 @contextmanager
 def _saved(layer: Any) -> Iterator[UsdFile]:
     yield UsdFile(layer)
-    for field in [name for name in ("documentation", "comment") if getattr(layer, name)]:
-        setattr(
-            layer, field, re.sub(r"\S+", lambda word: without_local_paths(word[0]), getattr(layer, field))
-        )
-    if (data := without_local_paths(layer.customLayerData)) != layer.customLayerData:
-        layer.customLayerData = data
+    paths: list[Any] = []
+    layer.Traverse("/", paths.append)
+    for spec in filter(None, map(layer.GetObjectAtPath, paths)):
+        for key in [each for each in spec.ListInfoKeys() if each in _TEXT_FIELDS]:
+            # Other defaults can be large arrays, and hold no text.
+            if key != "default" or spec.typeName == "string":
+                value = spec.GetInfo(key)
+                if (cleaned := _without_paths(value)) != value:
+                    spec.SetInfo(key, cleaned)
     layer.Save()
+
+
+def _without_paths(value: Any) -> Any:
+    """USD's own tools note the path of a flattened layer in a sentence."""
+    value = without_local_paths(value)
+    return (
+        re.sub(r"\S+", lambda word: without_local_paths(word[0]), value) if isinstance(value, str) else value
+    )
 
 
 def _moved(source: Path, path: Path) -> Any:

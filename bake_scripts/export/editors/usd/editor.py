@@ -20,7 +20,11 @@ def edit_usd(file: UsdFile, model: ExportedModel, beside: SideFiles, report: Exp
 
     uses, left = [], []
     for item in [each for each in model.objects if each.maps]:
-        prim = file.stage.GetPrimAtPath(item.obj[ELEMENT]) if ELEMENT in item.obj else None
+        prim = (
+            file.stage.GetPrimAtPath(item.obj[ELEMENT])
+            if item.obj.type == "MESH" and ELEMENT in item.obj
+            else None
+        )
         meshes = (
             [
                 each

@@ -1,6 +1,8 @@
-"""Keeping from Blender's exporters what is ours or private."""
+"""The custom properties and the images that Blender's exporters get to see."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 
@@ -12,6 +14,26 @@ def drop_our_properties() -> None:
     for block in _exported_blocks():
         for key in [key for key in block.keys() if key.startswith(PROPERTY)]:  # noqa: SIM118
             del block[key]
+
+
+def properties_as_text() -> None:
+    """FBX has no nested properties, and Blender would write their address in memory."""
+    for block in _exported_blocks():
+        for key, value in [pair for pair in block.items() if pair[0] not in block.bl_rna.properties]:
+            if isinstance(value, bpy.types.ID):
+                block[key] = value.name
+            elif isinstance(value, list) or hasattr(value, "to_dict"):
+                block[key] = json.dumps(value, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return (
+        value.name
+        if isinstance(value, bpy.types.ID)
+        else value.to_dict()
+        if hasattr(value, "to_dict")
+        else list(value)
+    )
 
 
 def addon_settings() -> set[str]:
