@@ -87,7 +87,7 @@ def scene_as_fbx(clips: Sequence[str], **options: Any) -> FbxFile:
     _name_images_apart()
     properties_as_text()
     with (
-        one_take_a_clip(clips),
+        one_take_a_clip(clips) as curves,
         exported(
             bpy.ops.export_scene.fbx,
             "model.fbx",
@@ -105,6 +105,7 @@ def scene_as_fbx(clips: Sequence[str], **options: Any) -> FbxFile:
     ):
         file = FbxFile(path)
         relink_files(file, None)
+    file.encoded_parts = curves
     return file
 
 

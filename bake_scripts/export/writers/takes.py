@@ -14,25 +14,38 @@ LEAST_STEP = 0.2
 
 
 @contextmanager
-def one_take_a_clip(clips: Sequence[str]) -> Iterator[None]:
-    from io_scene_fbx import export_fbx_bin
+def one_take_a_clip(clips: Sequence[str]) -> Iterator[dict[bytes, list[Any]]]:
+    """The curves are left out of the file, and yielded by section: parsing them doubles the time."""
+    from io_scene_fbx import encode_bin, export_fbx_bin
+
+    curves: dict[bytes, list[Any]] = {}
+
+    def write(path: str, root: Any, version: int) -> None:
+        sections = {each.id: each for each in root.elems}
+        numbers = {
+            each.props[0] for each in sections[b"Objects"].elems if each.id.startswith(b"AnimationCurve")
+        }
+        for name, place in ((b"Objects", 0), (b"Connections", 1)):
+            elements = sections[name].elems
+            curves[name] = [each for each in elements if each.props[place] in numbers]
+            elements[:] = [each for each in elements if each.props[place] not in numbers]
+        usual[1](path, root, version)
 
     def takes(scene_data: Any) -> tuple[list[Any], set[Any], float, float]:
         sampled = [take for clip in clips if (take := _sample(export_fbx_bin, scene_data, clip))]
-        animated = {
-            (key, name) for take in sampled for key, (_, curves) in take[1].items() for name in curves
-        }
+        animated = {(key, name) for take in sampled for key, (_, names) in take[1].items() for name in names}
         return sampled, animated, 0.0, max((take[5] for take in sampled), default=0.0)
 
     for owner in animatable():
         for track in tracks_of(owner):
             track.mute = True
     bpy.context.view_layer.update()
-    usual, export_fbx_bin.fbx_animations = export_fbx_bin.fbx_animations, takes
+    usual = export_fbx_bin.fbx_animations, encode_bin.write
+    export_fbx_bin.fbx_animations, encode_bin.write = takes, write
     try:
-        yield
+        yield curves
     finally:
-        export_fbx_bin.fbx_animations = usual
+        export_fbx_bin.fbx_animations, encode_bin.write = usual
 
 
 def _sample(exporter: Any, scene_data: Any, clip: str) -> Any:

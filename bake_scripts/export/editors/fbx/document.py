@@ -37,6 +37,8 @@ class FbxFile:
         for link in self.section(b"Connections"):
             self._inputs.setdefault(target_of(link), []).append(link)
         self._last_number = 0
+        self.encoded_parts: dict[bytes, list[Any]] = {}
+        """Elements for some sections that are in the writer's form already, and need no editing."""
 
     def section(self, name: bytes) -> list[Element]:
         return next((each.elems for each in children(self.root, name)), [])
@@ -102,6 +104,8 @@ class FbxFile:
 
         with encode_bin.FBXElem.enable_multithreading_cm():
             tree = encoded(self.root)
+        for section in tree.elems:
+            section.elems.extend(self.encoded_parts.get(section.id, ()))
         with TemporaryDirectory(prefix="dirao-") as folder, quiet():
             encode_bin.write(str(path := Path(folder, "model.fbx")), tree, self._version)
             return path.read_bytes()

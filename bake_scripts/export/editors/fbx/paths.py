@@ -1,5 +1,6 @@
 """The paths in an FBX file: of its textures, and of the scene and the project that it was made from."""
 
+import re
 from pathlib import Path, PurePosixPath
 
 from ....core.common.local_paths import last_part, without_local_paths
@@ -10,6 +11,7 @@ from .document import Element, FbxFile, children, descendants, value_of
 
 _FILE_ELEMENTS = (b"FileName", b"Filename", b"RelativeFilename")
 _FILE_PROPERTIES = (b"Path", b"RelPath")
+_SLASH = re.compile(rb"[\\/]")
 _PATH_KINDS = (b"Url", b"XRefUrl")
 _ORIGINS = (b"FileName", b"ApplicationNativeFile", b"ApplicationActiveProject")
 
@@ -38,7 +40,7 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
             relinked.add(id(holder))
     for item in descendants(file.root):
         for index, value in enumerate(item.props):
-            if item.props_type[index] == ord("S") and id(item) not in relinked:
+            if item.props_type[index] == ord("S") and _SLASH.search(value) and id(item) not in relinked:
                 text = value.decode(errors="surrogateescape")
                 text = last_part(text) if _is_path_of_a_file(item, text) else without_local_paths(text)
                 item.props[index] = text.encode(errors="surrogateescape")

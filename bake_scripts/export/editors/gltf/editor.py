@@ -208,8 +208,8 @@ def _animate_alike(file: GltfFile, original: int | None, copy: int) -> None:
     """KHR_animation_pointer can animate a material, and its copies must follow."""
     prefix = f"/materials/{original}/"
     for animation in file.items("animations") if original != copy else ():
-        for channel in deepcopy(animation["channels"]):
-            target = channel["target"].get("extensions", {}).get("KHR_animation_pointer", {})
+        for channel in deepcopy([each for each in animation["channels"] if "extensions" in each["target"]]):
+            target = channel["target"]["extensions"].get("KHR_animation_pointer", {})
             if target.get("pointer", "").startswith(prefix):
                 target["pointer"] = f"/materials/{copy}/{target['pointer'].removeprefix(prefix)}"
                 animation["channels"].append(channel)
