@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import bpy
 import numpy as np
 
 from ..blender.data.arrays import read_uvs
-from ..blender.data.image_files import file_of
 from ..blender.data.scratch import Scratch
 from ..blender.data.triangle_limit import count_triangles
-from ..blender.materials.node_search import surface_nodes
 from ..blender.scene.targets import Target
 from ..core.common.progress import Progress, silent
 from ..core.common.safe_files import UniqueNames
@@ -101,10 +98,7 @@ def _more_warnings(found: Survey, settings: BakeSettings) -> list[str]:
         for target in found.targets
         if _is_inside_out(target)
     ]
-    return warnings + [
-        f'The texture "{path}" is missing, so any cutout or normal map that it holds is lost.'
-        for path in _missing_textures(found)
-    ]
+    return warnings
 
 
 def _is_inside_out(target: Target) -> bool:
@@ -113,11 +107,3 @@ def _is_inside_out(target: Target) -> bool:
     normals, area = np.cross(b - a, c - a), target.areas.sum()
     volume = dot(a, normals).sum() * np.sign(np.linalg.det(target.matrix))
     return bool(np.linalg.norm(normals.sum(axis=0)) < 1e-4 * area and volume < -1e-3 * area**1.5)
-
-
-def _missing_textures(found: Survey) -> list[Path]:
-    meshes = {each.mesh for snapshot in found.snapshots.values() for each in snapshot.shown}
-    materials = {material for mesh in meshes for material in mesh.materials}
-    images = {node.image for each in materials for node in surface_nodes(each) if node.type == "TEX_IMAGE"}
-    files = [image for image in images if image and image.source == "FILE" and not image.packed_file]
-    return sorted({path for path in map(file_of, files) if not path.is_file()})

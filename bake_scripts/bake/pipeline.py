@@ -27,6 +27,7 @@ from .report import BakedMap, BakeReport
 from .results.map_folder import copied_to
 from .results.storing import apply_report
 from .settings import BakeSettings, MapSettings
+from .sheets import with_sheets_turned
 from .sources.texels import bake_texels
 from .sources.vertices import bake_vertices
 from .tracer.devices import chosen_device
@@ -75,9 +76,11 @@ def bake_maps(
         if settings.distance.mode == "auto" and limit.distance:
             notes.append(f"This is an interior, so occluders count only within {limit.distance:g}.")
 
-        todo = [(group.occluders, map_plan) for group in plan.occluder_groups for map_plan in group.maps]
+        total = sum(len(group.maps) for group in plan.occluder_groups)
+        groups = (with_sheets_turned(group, limit, tracer) for group in plan.occluder_groups)
+        todo = ((group.occluders, map_plan) for group in groups for map_plan in group.maps)
         for index, (occluders, map_plan) in enumerate(todo):
-            step = _labelled(portion(progress, index / len(todo), (index + 1) / len(todo)), map_plan.name)
+            step = _labelled(portion(progress, index / total, (index + 1) / total), map_plan.name)
             step(0, "")
             trace = partial(tracer.trace, occluders, limit)
             rays_before, baked = tracer.rays, _describe(map_plan, limit)

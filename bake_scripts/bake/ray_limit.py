@@ -1,12 +1,15 @@
 """Deciding how far occluders count."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import bpy
 import numpy as np
 
-from ..core.common.vectors import Floats, transform_points
+from ..blender.occluders.occluder import OccluderSet
+from ..core.common.vectors import Bools, Floats, length, transform_points, unit
+from ..core.geometry.probes import Probes
 from ..core.geometry.triangles import Triangles
-from ..core.sampling.occlusion import Budget, moments
+from ..core.sampling.occlusion import Budget
 from .plan.map_plans import OccluderGroup
 from .settings import RunSettings
 from .tracer.skies import RayLimit
@@ -14,12 +17,17 @@ from .tracer.tracer import Tracer
 
 NEXT_TO_NO_SKY = 0.05
 """The mean AO under which the targets count as a closed interior."""
+NO_SKY = 0.01
 DIM_AO, USABLE_AO = 0.2, 0.6
 """Indoors, rays are shortened until points darker than DIM_AO average USABLE_AO, so they show detail."""
-INDOOR_FLOOR_SHARE = 0.07
-HEADROOM_METRES, HEADROOM_SHARE = 1.0, 1 / 16
-"""A dark spot needs this much free space to count as a room, so that crevices do not."""
+FLOOR_COSINE = 0.8
+HEADROOM_METERS, HEADROOM_SHARE = 1.0, 1 / 40
+"""A dark floor is a room with this much free space, or this share of the height, and twice the width."""
+FARTHEST_ROOMS = 32
+"""In headrooms. No room needs a longer distance, however large its level is."""
 SURVEY_PROBES, SURVEY_RAYS, SURVEY_HALVINGS = 1024, 32, 6
+FLOOR_PROBES, MOST_FLOOR_PROBES = 8, 1 << 16
+"""On the floor of the smallest room, and in all."""
 
 
 def choose_ray_limit(groups: Sequence[OccluderGroup], settings: RunSettings, tracer: Tracer) -> RayLimit:
@@ -29,56 +37,93 @@ def choose_ray_limit(groups: Sequence[OccluderGroup], settings: RunSettings, tra
     if mode == "absolute":
         return RayLimit(value, settings.falloff)
     if mode == "relative":
-        return RayLimit(value / 100 * _diagonal(groups), settings.falloff)
+        return RayLimit(value / 100 * float(length(_extent(groups))), settings.falloff)
 
-    survey = _Survey(groups, tracer)
-    unlimited = survey.trace(RayLimit())
-    ao = unlimited[:, 3]
-    if np.average(ao, weights=survey.areas) > NEXT_TO_NO_SKY and not _has_a_room(survey, unlimited, groups):
-        return RayLimit()
-    for halvings in range(1, SURVEY_HALVINGS + 1):
-        ray_limit = RayLimit(float(f"{_diagonal(groups) / 2**halvings:.2g}"), settings.falloff)
-        if np.average(survey.trace(ray_limit)[:, 3], weights=survey.areas * (ao < DIM_AO)) > USABLE_AO:
-            break
-    return ray_limit
+    extent = _extent(groups)
+    meter = 1 / bpy.context.scene.unit_settings.scale_length
+    headroom, reach = max(HEADROOM_METERS * meter, HEADROOM_SHARE * extent[2]), float(length(extent))
+    surfaces = {group.occluders: _surface(group) for group in groups}
+    dim = _closed_interior(surfaces, tracer)
+    if not dim and (dim := _room_floors(surfaces, headroom, tracer)):
+        reach = min(reach, FARTHEST_ROOMS * headroom)
+    for halvings in range(1, SURVEY_HALVINGS + 1) if dim else ():
+        ray_limit = RayLimit(float(f"{reach / 2**halvings:.2g}"), settings.falloff)
+        if dim.trace(ray_limit)[0].mean() > USABLE_AO or halvings == SURVEY_HALVINGS:
+            return ray_limit
+    return RayLimit()
 
 
 class _Survey:
-    """A few probes spread over all the targets by area."""
+    """Probes spread evenly over some of the targets' surface, by the occluders that they see."""
 
-    def __init__(self, groups: Sequence[OccluderGroup], tracer: Tracer) -> None:
-        self._tracer, self._probes = tracer, {}
-        areas, count = [], max(SURVEY_PROBES // len(groups), 32)
-        for group in groups:
-            receivers = [receiver for plan in group.maps for receiver in plan.receivers]
-            triangles = Triangles([part for each in receivers for part in each.highs or [each.part]])
-            self._probes[group.occluders] = triangles.probes(*triangles.spread(count))
-            areas.append(triangles.areas.sum())
-        self.areas = np.repeat(areas, count)
-        self.normals = np.concatenate([probes.normals for probes in self._probes.values()])
+    def __init__(self, probes: Mapping[OccluderSet, Probes], tracer: Tracer) -> None:
+        self._probes, self._tracer = (
+            {seen: each for seen, each in probes.items() if len(each.positions)},
+            tracer,
+        )
 
-    def trace(self, ray_limit: RayLimit) -> Floats:
-        """(probes, 4): the residual and then A."""
+    def __len__(self) -> int:
+        return sum(len(each.positions) for each in self._probes.values())
+
+    def trace(self, ray_limit: RayLimit) -> tuple[Floats, Bools]:
+        """Each probe's AO, and whether it sees mostly the backs of faces."""
         trace, budget = self._tracer.trace, Budget(SURVEY_RAYS)
-        skies = (trace(seen, ray_limit, each, budget).sky for seen, each in self._probes.items())
-        return np.concatenate([np.c_[sky.residuals.T, sky.ao] for sky in skies])
+        skies = [trace(seen, ray_limit, each, budget).sky for seen, each in self._probes.items()]
+        return np.concatenate([sky.ao for sky in skies]), np.concatenate([sky.behind_faces for sky in skies])
+
+    def only(self, chosen: Bools) -> "_Survey":
+        masks = np.split(chosen, np.cumsum([len(each.positions) for each in self._probes.values()]))
+        pairs = zip(self._probes.items(), masks, strict=False)
+        return _Survey({seen: each[np.flatnonzero(mask)] for (seen, each), mask in pairs}, self._tracer)
 
 
-def _has_a_room(survey: _Survey, unlimited: Floats, groups: Sequence[OccluderGroup]) -> bool:
-    """Whether much of the floor lies under a roof, lit dimly from the side. A mean would not show it."""
-    ao = unlimited[:, 3]
-    x, y, z = moments(unlimited[:, :3].T, ao, survey.normals.T)
-    floor = survey.areas * (survey.normals[:, 2] > 0.9)
-    indoors, enough = floor * ((ao < DIM_AO) & (np.hypot(x, y) > z)), INDOOR_FLOOR_SHARE * floor.sum()
-    if indoors.sum() <= enough:
-        return False
-    headroom = RayLimit(max(HEADROOM_METRES, HEADROOM_SHARE * _diagonal(groups)))
-    return bool(indoors[survey.trace(headroom)[:, 3] > USABLE_AO].sum() > enough)
+def _spread(
+    surfaces: Mapping[OccluderSet, Triangles], areas: Sequence[Floats], count: int, tracer: Tracer
+) -> _Survey:
+    """By `areas`, which has an array for each surface."""
+    total = sum(each.sum() for each in areas)
+    probes = {
+        seen: surface.probes(*surface.spread(round(count * own.sum() / total), own))
+        for (seen, surface), own in zip(surfaces.items(), areas, strict=True)
+    }
+    return _Survey(probes, tracer)
 
 
-def _diagonal(groups: Sequence[OccluderGroup]) -> float:
+def _closed_interior(surfaces: Mapping[OccluderSet, Triangles], tracer: Tracer) -> _Survey:
+    """The dim probes, if there is next to no sky anywhere. That holds at any scale."""
+    count = max(SURVEY_PROBES, len(surfaces))
+    survey = _spread(surfaces, [each.areas for each in surfaces.values()], count, tracer)
+    ao = survey.trace(RayLimit())[0]
+    return survey.only((ao < DIM_AO) & (ao.mean() <= NEXT_TO_NO_SKY))
+
+
+def _room_floors(surfaces: Mapping[OccluderSet, Triangles], headroom: float, tracer: Tracer) -> _Survey:
+    """The probes on dim floors where a player could stand, if they make up a room."""
+    floors = [
+        each.areas * (unit(each.normals.sum(axis=1))[:, 2] > FLOOR_COSINE) for each in surfaces.values()
+    ]
+    rooms = sum(each.sum() for each in floors) / (2 * headroom) ** 2
+    if rooms < 1:
+        return _Survey({}, tracer)
+    count = int(np.clip(rooms * FLOOR_PROBES, SURVEY_PROBES, MOST_FLOOR_PROBES))
+    survey = _spread(surfaces, floors, count, tracer)
+    ao, behind_faces = survey.trace(RayLimit())
+    # The ground inside a solid block is dark too, but nobody sees it.
+    dim = survey.only((ao < DIM_AO) & ~(behind_faces & (ao < NO_SKY)))
+    if len(dim) >= count / rooms:
+        dim = dim.only(dim.trace(RayLimit(headroom))[0] > USABLE_AO)
+    return dim if len(dim) >= count / rooms else _Survey({}, tracer)
+
+
+def _surface(group: OccluderGroup) -> Triangles:
+    receivers = [receiver for plan in group.maps for receiver in plan.receivers]
+    return Triangles([part for each in receivers for part in each.highs or [each.part]])
+
+
+def _extent(groups: Sequence[OccluderGroup]) -> Floats:
+    """(3,), the sides of the targets' box."""
     receivers = [receiver for group in groups for plan in group.maps for receiver in plan.receivers]
     points: Floats = np.concatenate(
         [transform_points(each.part.positions, each.part.matrix) - each.shift for each in receivers]
     )
-    return float(np.linalg.norm(np.ptp(points, axis=0)))
+    return np.ptp(points, axis=0)

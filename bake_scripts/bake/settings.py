@@ -164,7 +164,9 @@ class RunSettings(Settings):
     ignore_backfaces: bool = option(
         False, "Ignore Backfaces", "Let rays pass through the backs of faces", group="Occlusion"
     )
-    cutouts: bool = option(True, "Alpha Cutouts", "Materials occlude by their alpha", group="Materials")
+    cutouts: bool = option(
+        True, "Alpha Cutouts", "Materials occlude by their alpha and transmission", group="Materials"
+    )
     pairing: str = option(
         "name",
         "Pairs",

@@ -28,7 +28,7 @@ def test_check_warns_of_what_would_spoil_the_map(scene):
     image.source, image.filepath = "FILE", "lost.png"
     give_materials(inverted, textured_material("Lost", image))
     warnings = check([stacked, inverted, mirrored], BakeSettings(uv="UVMap", space="object")).warnings
-    expected = ["overlaps itself on 100%", '"Stacked" deforms', '"Inverted" is inside out', "lost.png"]
+    expected = ["lost.png", "overlaps itself on 100%", '"Stacked" deforms', '"Inverted" is inside out']
     assert [part in line for part, line in zip(expected, warnings, strict=True)] == [True] * 4
 
 

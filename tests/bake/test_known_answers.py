@@ -146,8 +146,8 @@ def test_no_scene_setting_changes_the_result(scene):
     assert np.array_equal(bake_map(floor).bent, plain.bent)
 
 
-@pytest.mark.parametrize(("opening", "is_interior"), [("door", True), ("roof", False), ("none", False)])
-def test_a_house_counts_as_an_interior_if_its_room_is_lit_from_the_side(scene, opening, is_interior):
+@pytest.mark.parametrize(("opening", "is_interior"), [("door", True), ("roof", False), ("none", True)])
+def test_a_house_counts_as_an_interior_if_it_has_a_roof(scene, opening, is_interior):
     parts = [add_box("Floor", (8, 8, 0.1)), add_box("Back", (8, 0.1, 3), (0, 4, 1.5))]
     parts += [add_box("Side", (0.1, 8, 3), (x, 0, 1.5)) for x in (-4, 4)]
     parts += [add_box("Front", (5 if opening == "door" else 8, 0.1, 3), (0, -4, 1.5))]

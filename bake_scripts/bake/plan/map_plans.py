@@ -1,5 +1,6 @@
 """What a bake will do: which maps it makes, from which triangles, among which occluders."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import bpy
@@ -48,6 +49,8 @@ class OccluderGroup:
     occluders: OccluderSet
     """Includes the receivers' own geometry."""
     maps: list[MapPlan]
+    outlines: Collection[bpy.types.Material] = ()
+    """The materials of toon outlines, which are left out of the occluders."""
 
 
 @dataclass(frozen=True, eq=False)

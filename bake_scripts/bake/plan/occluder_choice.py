@@ -42,6 +42,11 @@ def _collection(name: str) -> bpy.types.Collection:
     return bpy.data.collections[name]
 
 
+def casts_shadow(*objects: bpy.types.Object) -> bool:
+    """Of an object, and of one that it instances."""
+    return all(obj.visible_shadow for obj in objects)
+
+
 def ignored_names(snapshots: Mapping[bpy.types.Object, Snapshot], level: int) -> set[str]:
     """The objects and instances that do not occlude a target of some LOD level."""
     names = {
@@ -54,16 +59,24 @@ def ignored_names(snapshots: Mapping[bpy.types.Object, Snapshot], level: int) ->
 
 
 def seen_by(
-    targets: Sequence[bpy.types.Object], snapshots: Mapping[bpy.types.Object, Snapshot]
+    targets: Sequence[bpy.types.Object], snapshots: Mapping[bpy.types.Object, Snapshot], alone: bool = False
 ) -> list[Occluder]:
-    """The occluders of some targets of one LOD level: one for each mesh, however many objects show it."""
+    """The occluders of some targets of one LOD level: one for each mesh, however many objects show it.
+
+    An object that is baked `alone` shades itself even if it casts no shadow.
+    """
     ignored = ignored_names(snapshots, detail_level(targets[0].name)[1]) - {obj.name for obj in targets}
     by_mesh: dict[bpy.types.Mesh, list[Shown]] = {}
     for obj, snapshot in snapshots.items():
         for shown in snapshot.occluding:
-            if ignored.isdisjoint((obj.name, shown.name)):
+            if ignored.isdisjoint((obj.name, shown.name)) and (alone or casts_shadow(obj, shown.source)):
                 by_mesh.setdefault(shown.mesh, []).append(shown)
     return [
-        Occluder(users[0].name, mesh, np.concatenate([user.matrices for user in users]))
+        Occluder(
+            users[0].name,
+            mesh,
+            np.concatenate([user.matrices for user in users]),
+            [user.source for user in users for _ in user.matrices],
+        )
         for mesh, users in by_mesh.items()
     ]

@@ -9,6 +9,7 @@ import numpy as np
 from ...blender.data.scratch import Scratch
 from ...blender.occluders.ground_plane import ground_plane
 from ...blender.occluders.occluder import Occluder, OccluderSet
+from ...blender.occluders.outlines import find_outlines, without_outlines
 from ...blender.scene.object_names import detail_level
 from ...blender.scene.snapshot import Snapshot
 from ...blender.scene.targets import Target
@@ -42,8 +43,17 @@ def plan_occluder_groups(
             occluders, plans = _set_apart(baked, plans, snapshots)
         else:
             occluders = seen_by([target.obj for target in baked], snapshots)
-        seen = OccluderSet(occluders + ground, settings.cutouts, settings.ignore_backfaces)
-        occluder_groups.append(OccluderGroup(seen, plans))
+        outlines = find_outlines(occluders)
+        seen = OccluderSet(
+            without_outlines(occluders, outlines, scratch) + ground,
+            settings.cutouts,
+            settings.ignore_backfaces,
+        )
+        occluder_groups.append(
+            OccluderGroup(
+                seen, plans, {mesh.materials[slot] for mesh, slots in outlines.items() for slot in slots}
+            )
+        )
     return occluder_groups
 
 
@@ -54,7 +64,7 @@ def _set_apart(
     occluders, shifts = [], {}
     for target, shift in zip(targets, _shifts(targets), strict=True):
         shifts[target.obj.name_full] = shift
-        own = seen_by([target.obj], {target.obj: snapshots[target.obj]})
+        own = seen_by([target.obj], {target.obj: snapshots[target.obj]}, alone=True)
         occluders += [replace(each, matrices=_shifted(each.matrices, shift)) for each in own]
 
     def moved(receiver: Receiver) -> Receiver:

@@ -1,6 +1,6 @@
 """From objects and settings to a plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -9,8 +9,10 @@ import numpy as np
 
 from ...blender.data.arrays import read_part, render_layer
 from ...blender.data.fingerprint import fingerprint, location, object_key
+from ...blender.data.image_files import file_of, is_missing
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import is_linked
+from ...blender.materials.node_search import surface_nodes
 from ...blender.scene.snapshot import Snapshot, take_snapshots
 from ...blender.scene.targets import Target, make_target
 from ...core.common.errors import DiraoError
@@ -96,7 +98,19 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
         for each in sets
         if each.strays
     ]
+    warnings += [
+        f'The texture "{name}" is missing, so any cutout or normal map that it holds is left out.'
+        for name in _missing_textures(snapshots.values())
+    ]
     return Survey(snapshots, targets, sets, copies, warnings, pairs)
+
+
+def _missing_textures(snapshots: Iterable[Snapshot]) -> list[str]:
+    materials = {
+        material for snapshot in snapshots for each in snapshot.shown for material in each.mesh.materials
+    }
+    images = {node.image for each in materials for node in surface_nodes(each) if node.type == "TEX_IMAGE"}
+    return sorted({file_of(image).name for image in images if image and is_missing(image)})
 
 
 def _copies_for_attributes(targets: list[Target]) -> dict[Target, str]:

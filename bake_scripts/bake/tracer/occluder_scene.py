@@ -6,9 +6,10 @@ import bpy
 import numpy as np
 
 from ...blender.data.arrays import new_mesh, write_positions
+from ...blender.data.custom_properties import resemble
 from ...blender.data.node_trees import Value, add_node, empty_tree, set_surface
 from ...blender.data.scratch import Scratch
-from ...blender.materials.opacity_and_normals import extract_opacity, is_only_a_volume
+from ...blender.materials.opacity_and_normals import extract_blocking, is_only_a_volume
 from ...blender.occluders.cutouts import Trimmer
 from ...blender.occluders.occluder import OccluderSet
 from ...core.common.vectors import Floats, transform_points
@@ -35,7 +36,10 @@ class OccluderScene:
             for slot, material in enumerate(occluder.mesh.materials):
                 mesh.materials[slot] = material_for(material)
             mesh.materials.append(self._opaque)
-            self._placed += [(cycles.place(mesh, matrix), matrix) for matrix in occluder.matrices]
+            placed = [cycles.place(mesh, matrix) for matrix in occluder.matrices]
+            self._placed += zip(placed, occluder.matrices, strict=True)
+            for obj, original in () if occluders.all_solid else zip(placed, occluder.objects, strict=False):
+                resemble(obj, original)
         self._merged = scratch.add(new_mesh(merged.positions, merged.triangles))
         self._merged.materials.append(self._opaque)
         cycles.place(self._merged)
@@ -62,7 +66,7 @@ class OccluderScene:
         if is_only_a_volume(material):
             return self._plain_material(0.0)
         copy = self._scratch.add(material.copy())
-        self._make_occluder(copy, extract_opacity(copy, self._scratch))
+        self._make_occluder(copy, extract_blocking(copy, self._scratch))
         return copy
 
     def _plain_material(self, opacity: float) -> bpy.types.Material:

@@ -7,7 +7,7 @@ import numpy as np
 from ...blender.data.scratch import Scratch
 from ...blender.occluders.occluder import OccluderSet
 from ...core.common.progress import Progress, portion, silent
-from ...core.common.vectors import Bools, Floats, Ints
+from ...core.common.vectors import Bools, Floats, Ints, dot_planes
 from ...core.geometry.probes import Probes
 from ...core.sampling.occlusion import CONVERGENCE, Budget, SkyReading, TracedOcclusion, noise_variance
 from .devices import Device
@@ -40,6 +40,11 @@ class Tracer(ExitStack):
         budget: Budget,
         progress: Progress = silent,
     ) -> TracedOcclusion:
+        if probes.turned is not None:
+            traced = self.trace(occluders, limit, probes.from_behind(probes.turned), budget, progress)
+            normals, residuals = probes.normals.T * probes.turned, traced.sky.residuals
+            residuals -= 2 * dot_planes(residuals, normals) * normals
+            return traced
         if occluders not in self._current:
             self.close()
             self._current = {occluders: ProbeBaker(occluders, self.device, self.enter_context(Scratch()))}
@@ -95,7 +100,7 @@ def _read_skies(
 def _node_ao(clear: Floats, above: Floats, rays: Ints, is_open: Bools) -> Floats:
     """The node's rays below the face hit it, and their number varies. That must not speckle an open ball."""
     noise = np.sqrt(noise_variance(above, rays)) * (above < 1 - 1e-6)
-    return np.where(is_open & (clear > above - 4 * noise), 1, clear / above)
+    return np.where(is_open & (clear > above - 4 * noise), 1, np.minimum(clear / above, 1))
 
 
 def _anywhere_in_run(flags: Bools) -> Bools:

@@ -32,6 +32,12 @@ def file_of(image: bpy.types.Image, tile: int = FIRST_TILE) -> Path:
     return Path(path.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
 
 
+def is_missing(image: bpy.types.Image | None) -> bool:
+    return image is None or (
+        image.source == "FILE" and not image.packed_file and not file_of(image).is_file()
+    )
+
+
 def packed_tile(image: bpy.types.Image, tile: int) -> bytes | None:
     """The tile's file, if it is packed into the .blend."""
     return next((each.packed_file.data for each in image.packed_files if each.tile_number == tile), None)

@@ -9,6 +9,7 @@ from ..data.node_trees import Value, add_node, calculate_vector, feed
 from ..data.scratch import Scratch
 from .node_search import source_of
 
+CAMERA_RAY, SHADOW_RAY = "Is Camera Ray", "Is Shadow Ray"
 _TWIN, _FED = "dirao reading ", "dirao fed "
 
 
@@ -19,10 +20,20 @@ class ShaderQuantity(NamedTuple):
     default: float
     of_sum: str
     """The vector operation that stands for an Add Shader."""
+    rays: tuple[str, ...] = (CAMERA_RAY,)
+    """The outputs of a Light Path node that count as true where they switch between shaders."""
 
 
 def read_quantity(material: bpy.types.Material, quantity: ShaderQuantity, scratch: Scratch) -> Value:
     return _read(material.node_tree.get_output_node("CYCLES").inputs["Surface"], quantity, scratch)
+
+
+def switching_ray(node: bpy.types.Node) -> str:
+    """The kind of ray for which a Mix Shader takes its second shader; empty for any other node."""
+    factor = source_of(node.inputs[0]) if node.type == "MIX_SHADER" else None
+    return (
+        factor.name if factor and factor.node.type == "LIGHT_PATH" and factor.name.startswith("Is ") else ""
+    )
 
 
 def is_fed(source: bpy.types.NodeSocket) -> bool:
@@ -48,7 +59,9 @@ def _read(socket: bpy.types.NodeSocket, quantity: ShaderQuantity, scratch: Scrat
     node, twin = source.node, _TWIN + quantity.name
     if source.type != "SHADER":  # a color in a shader's place glows
         node = add_node(tree, "Emission", source, 1.0)
-    if node.type == "MIX_SHADER":
+    if ray := switching_ray(node):
+        value = _read(node.inputs[1 + (ray in quantity.rays)], quantity, scratch)
+    elif node.type == "MIX_SHADER":
         shaders = [_read(shader, quantity, scratch) for shader in node.inputs[1:]]
         value = add_node(tree, "MixRGB", input_value(node.inputs[0]), *shaders).outputs[0]
     elif node.type == "ADD_SHADER":

@@ -6,12 +6,18 @@ import numpy as np
 from ..data.node_trees import Value, add_node, calculate_vector
 from ..data.scratch import Scratch
 from .node_search import output_node, source_of, surface_nodes
-from .opacity_and_normals import extract_normal_offset, extract_opacity, may_be_cut_out, may_bend_normals
+from .opacity_and_normals import (
+    GLASS,
+    TRANSMISSION,
+    extract_normal_offset,
+    extract_opacity,
+    may_be_cut_out,
+    may_bend_normals,
+)
 from .shader_readings import ShaderQuantity, constant, input_value, read_quantity
 
 COLOR, ALPHA, METALLIC, ROUGHNESS = "Base Color", "Alpha", "Metallic", "Roughness"
-EMISSION, NORMAL, TRANSMISSION = "Emission Color", "Normal", "Transmission Weight"
-_CLEAR = ("BSDF_GLASS", "BSDF_REFRACTION")
+EMISSION, NORMAL = "Emission Color", "Normal"
 _GLOWING = ("EMISSION", "BACKGROUND")
 _SHINY = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 _NO_SURFACE = ("MIX_SHADER", "ADD_SHADER", "GROUP", "GROUP_INPUT", "REROUTE", "BSDF_TRANSPARENT", "HOLDOUT")
@@ -86,7 +92,7 @@ def _factors(shader: bpy.types.Node, name: str) -> Factors:
             METALLIC: float(shader.type in _SHINY),
             ROUGHNESS: inputs["Roughness"] if is_smooth else 1.0,
             EMISSION: 0.0,
-            TRANSMISSION: float(shader.type in _CLEAR),
+            TRANSMISSION: float(shader.type in GLASS),
         }[name]
     ]
 

@@ -28,6 +28,8 @@ class Shown:
     matrices: Floats
     """(placements, 4, 4) float64, from the mesh's space to world space."""
     instanced: bool
+    source: bpy.types.Object
+    """The object that has the mesh."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,13 +146,13 @@ def _read(
     }
     meshes: dict[tuple[object, ...], bpy.types.Mesh] = {}
     solids: dict[tuple[object, ...], list[bpy.types.Mesh]] = {}
-    placements: dict[tuple[bpy.types.Object, str, bpy.types.Mesh, bool], list[object]] = {}
+    placements: dict[tuple[bpy.types.Object, bpy.types.Object, bpy.types.Mesh, bool], list[object]] = {}
     for instance in graph.object_instances:
         source = instance.object
         owner = subjects.get((instance.parent if instance.is_instance else source).original)
         if not (owner and source.data):
             continue
-        name = subjects.get(source.original, source).name
+        original = subjects.get(source.original, source.original)
         found: list[bpy.types.Mesh] = []
         if instance.show_self and source.type == "MESH" and source.data.polygons:
             materials = [slot.material and slot.material.original for slot in source.material_slots]
@@ -161,15 +163,17 @@ def _read(
         if blockers:
             key = (source.data.as_pointer(), source.original)
             if key not in solids:
-                solids[key] = [scratch.add(mesh) for mesh in hair_and_points.solid_meshes(name, instance)]
+                solids[key] = [
+                    scratch.add(mesh) for mesh in hair_and_points.solid_meshes(original.name, instance)
+                ]
             found += solids[key]
         for mesh in found:
-            matrices = placements.setdefault((owner, name, mesh, instance.is_instance), [])
+            matrices = placements.setdefault((owner, original, mesh, instance.is_instance), [])
             matrices.append(instance.matrix_world.copy())
     faces = set(meshes.values())
-    for (owner, name, mesh, instanced), matrices in placements.items():
+    for (owner, original, mesh, instanced), matrices in placements.items():
         kind = snapshots[owner].shown if mesh in faces else snapshots[owner].blockers
-        kind.append(Shown(name, mesh, np.array(matrices, np.float64), instanced))
+        kind.append(Shown(original.name, mesh, np.array(matrices, np.float64), instanced, original))
     return snapshots
 
 

@@ -91,4 +91,21 @@ def make_target(obj: bpy.types.Object, snapshot: Snapshot, scratch: Scratch) -> 
     if len(shown) > 1 or len(matrices) > 1 or not np.allclose(matrices[0], snapshot.matrix):
         mesh = scratch.add(join_instances(obj.name, shown, snapshot.matrix))
     editing = obj.type == "MESH" and obj.data.is_editmode
-    return Target(obj, mesh, snapshot.matrix, scratch.add(obj.data.copy()) if editing else obj.data)
+    return Target(
+        obj, mesh, _with_depth(snapshot.matrix, mesh), scratch.add(obj.data.copy()) if editing else obj.data
+    )
+
+
+def _with_depth(matrix: Floats, mesh: bpy.types.Mesh) -> Floats:
+    """A flat mesh that is scaled to nothing across itself looks the same, but has no normals."""
+    outputs, scales, inputs = np.linalg.svd(matrix[:3, :3])
+    if scales[2] > 1e-9 * scales[0] or not scales[1]:
+        return matrix
+    positions = read_positions(mesh)
+    heights = positions @ inputs[2]
+    if np.ptp(heights) > 1e-6 * np.ptp(positions):
+        return matrix
+    across = outputs[:, 2] * scales[1] * np.sign(np.linalg.det(outputs @ inputs))
+    deep = matrix.copy()
+    deep[:3] += np.outer(across, [*inputs[2], -heights[0]])
+    return deep

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..common.vectors import Floats, Ints
+from ..common.vectors import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,3 +24,5 @@ class Part:
     """(triangles, 3, 2); the map covers 0-1. None for a vertex target."""
     tangents: Floats | None = None
     """(triangles, 3, 4), MikkTSpace tangent and bitangent sign; only where tangent space is needed."""
+    turned: Bools | None = None
+    """(triangles,), those that take the mirror image of what their back sees."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..common.vectors import Floats, Ints, dot, unit
+from ..common.vectors import Bools, Floats, Ints, dot, unit
 
 MAX_TILT_COSINE = 0.05
 REVERSED_COSINE = -0.5
@@ -28,6 +28,14 @@ class Probes:
     """(2, 3), the box around the whole surface that they lie on, where a tracer must be precise."""
     footprints: Floats | None = None
     """(n, 2, 3), the sides of a patch about each point to spread its rays over, which anti-aliases."""
+    turned: Bools | None = None
+    """(n,), those that take the mirror image of what their back sees."""
+
+    def from_behind(self, chosen: Bools) -> "Probes":
+        signs = np.where(chosen, -1, 1)[:, None]
+        return replace(
+            self, normals=self.normals * signs, face_normals=self.face_normals * signs, turned=None
+        )
 
     def __getitem__(self, chosen: slice | Ints) -> "Probes":
         arrays = {name: each for name, each in vars(self).items() if each is not None and name != "bounds"}

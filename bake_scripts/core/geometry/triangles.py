@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.vectors import Floats, Ints, expand, length, transform_normals, transform_points, unit
+from ..common.vectors import Bools, Floats, Ints, expand, length, transform_normals, transform_points, unit
 from .part import Part
 from .probes import Probes, facing
 from .topology import hash_rows
@@ -29,6 +29,14 @@ class Triangles:
         """(triangles, 3), equal for the corners of one part that are in the same place."""
         hashes = [hash_rows(part.positions, salt)[part.vertices] for salt, part in enumerate(self.parts)]
         return np.concatenate(hashes)
+
+    @cached_property
+    def _turned(self) -> Bools | None:
+        if all(part.turned is None for part in self.parts):
+            return None
+        return np.concatenate(
+            [np.zeros(len(p.vertices), bool) if p.turned is None else p.turned for p in self.parts]
+        )
 
     @cached_property
     def areas(self) -> Floats:
@@ -75,12 +83,13 @@ class Triangles:
             face_sizes=np.maximum(length(first), length(second)),
             bounds=self.bounds,
             footprints=None if steps is None else steps @ np.stack([first, second], axis=1),
+            turned=None if self._turned is None else self._turned[triangles],
         )
 
-    def spread(self, count: int) -> tuple[Ints, Floats]:
-        """`count` points spread over all the triangles by area, as `scatter` gives them."""
-        totals = np.cumsum(self.areas)
-        chosen = np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
+    def spread(self, count: int, shares: Floats | None = None) -> tuple[Ints, Floats]:
+        """`count` points spread over the triangles by their areas or `shares`, as `scatter` gives them."""
+        totals = np.cumsum(self.areas if shares is None else shares)
+        chosen = np.searchsorted(totals, (np.arange(count) + 0.5) / max(count, 1) * totals[-1])
         return self.scatter(np.bincount(chosen, minlength=len(self)))
 
     def scatter(self, counts: Ints) -> tuple[Ints, Floats]:

@@ -10,12 +10,12 @@ import numpy as np
 from ...bake.tracer.cycles_scene import CANVAS_UVS, CyclesScene
 from ...bake.tracer.devices import CPU
 from ...blender.data.arrays import new_mesh, write_uvs
+from ...blender.data.custom_properties import resemble
 from ...blender.data.node_trees import add_node, calculate, calculate_vector, set_surface
 from ...blender.data.scratch import Scratch
 from ...blender.materials.surface_inputs import NORMAL, extract_input, extract_normal_map
 from ...core.common.vectors import Floats
 from ...core.images.padding import pad
-from ..staging.replacing import copy_properties
 from .tiling import Tile
 
 BIAS, LEAST_WEIGHT = 1.0, 1e-4
@@ -84,8 +84,7 @@ def _glowing(original: bpy.types.Material, name: str, layer: str, scratch: Scrat
 @contextmanager
 def _resembling(obj: bpy.types.Object, original: bpy.types.Object) -> Iterator[None]:
     """In all that shader nodes can ask of an object. Its random number comes from its name."""
-    obj.color, obj.pass_index = original.color, original.pass_index
-    copy_properties(original, obj)
+    resemble(obj, original)
     if original.type == "MESH":
         obj.data.use_auto_texspace = False
         obj.data.texspace_location = original.data.texspace_location

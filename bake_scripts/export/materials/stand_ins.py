@@ -11,6 +11,7 @@ from ...bake.plan.own_uv_layers import NEW_LAYER, put_layer, unused_name
 from ...blender.data.arrays import read, read_corner_vertices, read_uvs, render_layer
 from ...blender.data.scratch import Scratch
 from ...blender.materials.node_search import sole_principled, surface_nodes
+from ...blender.materials.opacity_and_normals import TRANSMISSION
 from ...blender.materials.pbr import PbrMaterial, is_exact, read_pbr
 from ...blender.materials.surface_inputs import (
     ALPHA,
@@ -19,7 +20,6 @@ from ...blender.materials.surface_inputs import (
     METALLIC,
     NORMAL,
     ROUGHNESS,
-    TRANSMISSION,
     even_value,
 )
 from ...core.common.vectors import Bools

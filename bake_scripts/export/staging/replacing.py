@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...blender.data.custom_properties import copy_properties
 from .tracks import copy_animation
 
 _SETTINGS = (
@@ -32,10 +33,3 @@ def replace_object(original: bpy.types.Object, mesh: bpy.types.Mesh | None) -> b
         copy_animation(original, obj)
     original.user_remap(obj)
     return obj
-
-
-def copy_properties(source: bpy.types.ID, target: bpy.types.ID) -> None:
-    """The custom ones."""
-    for key, value in source.items():
-        if key not in source.bl_rna.properties:
-            target[key] = value

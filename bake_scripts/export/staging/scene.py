@@ -8,6 +8,7 @@ import numpy as np
 
 from ...bake.plan.own_uv_layers import unused_name
 from ...blender.data.arrays import read_colors
+from ...blender.data.custom_properties import copy_properties
 from ...blender.data.node_trees import feed
 from ...blender.data.scratch import Scratch
 from ...blender.materials.node_search import is_our_group, source_of
@@ -26,7 +27,7 @@ from ..textures.map_conversion import convert_vertices
 from .clips import gather_clips, warn_of_other_animation
 from .conventions import follow_conventions
 from .filtering import drop_our_properties, drop_unreadable_images
-from .replacing import copy_properties, replace_object
+from .replacing import replace_object
 
 MAP_ATTRIBUTE = ATTRIBUTES["vertex"]
 

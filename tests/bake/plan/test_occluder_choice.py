@@ -5,7 +5,7 @@ from directional_ao.bake_scripts.bake.plan.object_choice import choose_objects
 from directional_ao.bake_scripts.blender.scene.object_names import stand_ins
 from support.baking import bake_all
 from support.plans import add_collection, planned
-from support.scenes import add_box, add_quad
+from support.scenes import add_box, add_material, add_quad
 
 
 @pytest.mark.parametrize(
@@ -66,5 +66,7 @@ def test_self_only_objects_in_one_atlas_do_not_shade_each_other(scene):
 def test_the_ground_takes_half_a_walls_sky_and_all_of_an_undersides(scene):
     wall, underside = add_quad("Wall", location=(0, 0, 0.5)), add_quad("Underside", location=(0, 5, 0))
     wall.rotation_euler.x, underside.rotation_euler.x = np.pi / 2, np.pi
+    add_material(underside)
+    underside.active_material.use_backface_culling = True
     _, pixels = bake_all([wall, underside], ground=True)
     assert [each[..., 3].mean() for each in pixels] == pytest.approx([0.5, 0], abs=0.01)
