@@ -54,8 +54,7 @@ def check(
     """Changes nothing and unwraps nothing. Raises the DiraoError that a bake would stop with."""
     settings = settings or BakeSettings()
     progress(0.5, "Reading the scene")
-    with Scratch() as scratch:
-        found = survey(objects, settings, scratch)
+    with Scratch() as scratch, survey(objects, settings, scratch) as found:
         names = UniqueNames()
         maps = [_describe(each, names.claim(each.name), settings) for each in found.sets]
         kind = f"of {settings.size} px" if settings.target == "texture" else "in color attributes"

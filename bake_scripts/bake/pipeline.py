@@ -6,6 +6,7 @@ scene -> plan -> texel map -> probes -> Cycles (skies, AO) -> fit -> pad, stitch
 
 import time
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +15,16 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 
+from ..blender.occluders.occluder import OccluderSet
 from ..core.common.errors import SettingsError
 from ..core.common.progress import Progress, portion, silent
 from ..core.common.safe_files import require_writable
 from ..core.images.formats import FILE_FORMATS, write_image
 from ..core.maps.occlusion_map import OcclusionMap
 from ..core.maps.record import ATTRIBUTES, MapRecord
+from ..core.sampling.lockstep import trace_together
+from ..core.sampling.occlusion import Tracing
+from .plan.batches import in_batches
 from .plan.map_plans import MapPlan
 from .plan.planner import plan_bake
 from .ray_limit import choose_ray_limit
@@ -70,28 +75,33 @@ def bake_maps(
         chosen_device(settings.device) as device,
         plan_bake(objects, settings) as plan,
         Tracer(device) as tracer,
+        ThreadPoolExecutor(1) as beside,  # Cycles leaves cores idle while it sets up
     ):
         limit = choose_ray_limit(plan.occluder_groups, settings, tracer)
-        notes, warnings, arrays, maps = list(plan.notes), list(plan.warnings), dict(plan.new_uvs), []
+        notes, warnings, arrays = list(plan.notes), list(plan.warnings), dict(plan.new_uvs)
+        maps: list[BakedMap] = []
         if settings.distance.mode == "auto" and limit.distance:
             notes.append(f"This is an interior, so occluders count only within {limit.distance:g}.")
 
+        def bake_map(map_plan: MapPlan, occluders: OccluderSet) -> Tracing[BakedMap]:
+            baked = _describe(map_plan, limit)
+            if map_plan.settings.target != "texture":
+                arrays[baked.name] = yield from bake_vertices(map_plan)
+                return baked
+            result, more = yield from bake_texels(map_plan, occluders, device, beside)
+            warnings.extend(more)
+            return _write(result, baked, map_plan.settings, folder)
+
         total = sum(len(group.maps) for group in plan.occluder_groups)
-        groups = (with_sheets_turned(group, limit, tracer) for group in plan.occluder_groups)
-        todo = ((group.occluders, map_plan) for group in groups for map_plan in group.maps)
-        for index, (occluders, map_plan) in enumerate(todo):
-            step = _labelled(portion(progress, index / total, (index + 1) / total), map_plan.name)
-            step(0, "")
-            trace = partial(tracer.trace, occluders, limit)
-            rays_before, baked = tracer.rays, _describe(map_plan, limit)
-            if map_plan.settings.target == "texture":
-                result, more = bake_texels(map_plan, occluders, trace, device, portion(step, 0.1, 0.9))
-                baked = _write(result, baked, map_plan.settings, folder)
-                warnings += more
-                del result  # or it would stay in memory while the next map is baked
-            else:
-                arrays[baked.name] = bake_vertices(map_plan, trace, step)
-            maps.append(replace(baked, rays=tracer.rays - rays_before))
+        for group in (with_sheets_turned(each, limit, tracer) for each in plan.occluder_groups):
+            for batch in in_batches(group.maps):
+                step = portion(progress, len(maps) / total, (len(maps) + len(batch)) / total)
+                step = _labelled(step, batch[0].name)
+                step(0, "")
+                jobs = [bake_map(each, group.occluders) for each in batch]
+                trace = partial(tracer.trace, group.occluders, limit)
+                done = trace_together(jobs, trace, portion(step, 0.1, 0.9))
+                maps += [replace(baked, rays=rays) for baked, rays in done]
     progress(1, "Done")
     return BakeReport(maps, device.name, time.perf_counter() - started, arrays, notes, warnings)
 

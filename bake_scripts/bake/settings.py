@@ -141,6 +141,16 @@ class RunSettings(Settings):
     collection: str = option(
         "", "Collection", "The collection whose objects occlude", group="Occlusion", kind="collection"
     )
+    pose: str = option(
+        "rest",
+        "Pose",
+        "The pose that rigs are baked in",
+        group="Occlusion",
+        choices={
+            "rest": ("Rest", "The rest position, whose shadows suit every clip"),
+            "current": ("Current", "The pose at the current frame, for a figure that never moves"),
+        },
+    )
     ground: bool = option(False, "Ground Plane", "Add a floor under the baked objects", group="Occlusion")
     distance: Distance = option(
         Distance("auto"),

@@ -32,6 +32,7 @@ from ..core.maps.encoding import Encoding
 from ..core.maps.occlusion_map import OFFSET_STEP, OcclusionMap
 from ..core.maps.record import MapRecord
 from ..core.sampling.estimator import reconstruct
+from ..core.sampling.lockstep import trace_together
 from ..core.sampling.quality import QUALITIES
 from ..core.sampling.thin_occluders import ThinShadows
 from ..core.uv.texel_map import TexelMap
@@ -131,14 +132,14 @@ def _bake(
     with Scratch() as scratch, Tracer(device) as tracer:
         terrain = Occluder("Relief", scratch.add(new_mesh(*heights.mesh())), heights.placements())
         trace = partial(tracer.trace, OccluderSet([terrain]), RayLimit())
-        quality = QUALITIES[settings.quality]
-        field = reconstruct(texel_map, normals, probes_at, trace, quality, ThinShadows, progress)
+        job = reconstruct(texel_map, normals, probes_at, QUALITIES[settings.quality], ThinShadows)
+        ((field, rays),) = trace_together([job], trace, progress)
 
     pixels = OcclusionMap(texel_map, field, normals, offsets, encoding).image(np.float32)
     fade = np.linspace(1, 0, overlap, dtype=np.float32)[:, None, None]
     for lines, size in ((pixels, height), (pixels.swapaxes(0, 1), width)):
         lines[:overlap] += (lines[size:] - lines[:overlap]) * fade
-    return pixels[:height, :width], tracer.rays
+    return pixels[:height, :width], rays
 
 
 def _square() -> Part:

@@ -9,7 +9,7 @@ from directional_ao.bake_scripts.blender.models.opening import open_model
 from support.baking import bake_all, bake_map, split
 from support.exports import add_texture, flat
 from support.model_files import GltfDraft
-from support.plans import ao_near, quick_bake
+from support.plans import add_rig, ao_near, quick_bake
 from support.scenes import add_box, add_material, add_quad, angle_between
 from support.shapes import add_ceiling, add_wall
 
@@ -192,3 +192,31 @@ def test_a_bookshelf_and_a_solid_block_keep_their_unlimited_distance(scene, unit
     boxes += [((0.02, 0.4, 2), (x, 0, 1)) for x in (-0.4, 0.4)] + [((6, 6, 6), (8, 0, 2))]
     parts = [add_box("Board", *np.divide(each, unit)) for each in boxes] + [add_quad("Ground", 30 / unit)]
     assert quick_bake(parts, distance="auto").maps[0].record.distance is None
+
+
+def hang_on(rig, *objects):
+    for obj in objects:
+        obj.parent, obj.parent_type, obj.parent_bone = rig, "BONE", rig.data.bones[0].name
+
+
+@pytest.mark.parametrize("texture_set", ["object", "atlas"])
+@pytest.mark.parametrize(("bone", "is_swapped"), [("handslot.l", True), ("head", False)])
+def test_gear_that_takes_one_place_on_a_hand_shades_only_itself(scene, bone, is_swapped, texture_set):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    rig.data.bones[0].name = bone
+    inner, outer = add_box("Inner", (1, 1, 1)), add_box("Outer", (1.2, 1.2, 1.2))
+    hang_on(rig, inner, outer)
+    body = add_quad("Body", location=(0, 0, 0.3))
+    report = quick_bake([inner, outer, body], texture_set=texture_set, size=64)
+    assert (ao_near(inner, (0, 0, 2)) > 0.98) == is_swapped
+    assert (ao_near(body, (0, 0, 0.3)) > 0.98) == is_swapped
+    assert any('"Inner"' in note and "swapped" in note for note in report.notes) == is_swapped
+
+
+@pytest.mark.parametrize(("options", "ao"), [({}, 1), ({"pose": "current"}, 0)])
+def test_a_rig_is_baked_at_rest_and_keeps_its_pose(scene, options, ao):
+    floor, rig = add_quad("Floor"), add_rig(add_quad("Lid", size=40, location=(0, 0, -0.1)))
+    rig.pose.bones[0].location.y = 0.2  # along the bone, which points up
+    assert bake_map(floor, **options).ao.mean() == pytest.approx(ao, abs=0.01)
+    assert rig.data.pose_position == "POSE"

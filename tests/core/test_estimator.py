@@ -1,10 +1,12 @@
 """The estimator on its own, with a made-up sky whose true AO is known everywhere."""
 
 import numpy as np
+from directional_ao.bake_scripts.core.common.progress import silent
 from directional_ao.bake_scripts.core.geometry.part import Part
 from directional_ao.bake_scripts.core.maps.encoding import Encoding
 from directional_ao.bake_scripts.core.maps.occlusion_map import OcclusionMap
 from directional_ao.bake_scripts.core.sampling.estimator import reconstruct
+from directional_ao.bake_scripts.core.sampling.lockstep import trace_together
 from directional_ao.bake_scripts.core.sampling.occlusion import SkyReading, TracedOcclusion, noise_variance
 from directional_ao.bake_scripts.core.sampling.quality import QUALITIES
 from directional_ao.bake_scripts.core.sampling.thin_occluders import ThinShadows
@@ -32,10 +34,11 @@ def estimate(texel_map, truth, solid=False):
     def trace(probes, budget, progress):
         ao = np.float32(truth(probes.positions[:, :2]))
         sky = SkyReading(np.zeros((3, len(ao)), np.float32), ao, (ao == 0) & solid)
-        return TracedOcclusion(sky, ao, np.full(len(ao), RAYS), ao > 0)
+        return TracedOcclusion(sky, ao, np.full(len(ao), RAYS), ao > 0, np.full(len(ao), RAYS))
 
     normals, size = texel_map.normals(), (texel_map.width, texel_map.height)
-    field = reconstruct(texel_map, normals, texel_map.probes, trace, QUALITIES["standard"], ThinShadows)
+    job = reconstruct(texel_map, normals, texel_map.probes, QUALITIES["standard"], ThinShadows)
+    ((field, _),) = trace_together([job], trace, silent)
     ao = OcclusionMap(texel_map, field, normals, None, Encoding()).image(np.float32)[..., 3]
     y, x = np.nonzero(coverage(spans(texel_map.uvs, *size), *size))
     return ao[y, x], (np.c_[x, y] + 0.5) / size

@@ -23,26 +23,37 @@ SPACING = 16
 """As a multiple of the largest object's diagonal. That far away, a neighbour takes under 0.1% of the sky."""
 
 Snapshots = Mapping[bpy.types.Object, Snapshot]
+Unit = bpy.types.Object | None
 
 
 def plan_occluder_groups(
-    maps: Mapping[TextureSet, list[MapPlan]], snapshots: Snapshots, settings: RunSettings, scratch: Scratch
+    maps: Mapping[TextureSet, list[MapPlan]],
+    snapshots: Snapshots,
+    gear: Mapping[bpy.types.Object, bpy.types.Object],
+    settings: RunSettings,
+    scratch: Scratch,
 ) -> list[OccluderGroup]:
+    """Objects shade each other within a unit: an object alone, a piece of `gear`, or None for the rest."""
     points = [member.target.points for each in maps for member in each.members] if settings.ground else []
     ground = [ground_plane(points, scratch)] if points else []
+    alone = settings.occluders == "self"
+    unit_of = {obj: obj if alone else gear.get(obj) for obj in snapshots}
+    shown: dict[Unit, dict[bpy.types.Object, Snapshot]] = {}
+    for obj, snapshot in snapshots.items():
+        shown.setdefault(unit_of[obj], {})[obj] = snapshot
     groups: dict[object, list[TextureSet]] = {}
     for each in maps:
-        targets = tuple(member.target for member in each.members)
-        key = targets if settings.occluders == "self" else detail_level(targets[0].obj.name)[1]
+        objects = [member.target.obj for member in each.members]
+        key = frozenset(unit_of[obj] for obj in objects), detail_level(objects[0].name)[1]
         groups.setdefault(key, []).append(each)
     occluder_groups = []
     for sets in groups.values():
-        baked = list(dict.fromkeys(member.target for each in sets for member in each.members))
+        units: dict[Unit, list[Target]] = {}
+        for target in dict.fromkeys(member.target for each in sets for member in each.members):
+            units.setdefault(unit_of[target.obj], []).append(target)
+        seen_in = [seen_by([each.obj for each in units[unit]], shown[unit], alone) for unit in units]
         plans = [plan for each in sets for plan in maps[each]]
-        if settings.occluders == "self":
-            occluders, plans = _set_apart(baked, plans, snapshots)
-        else:
-            occluders = seen_by([target.obj for target in baked], snapshots)
+        occluders, plans = _set_apart(list(units.values()), seen_in, plans)
         outlines = find_outlines(occluders)
         seen = OccluderSet(
             without_outlines(occluders, outlines, scratch) + ground,
@@ -58,13 +69,14 @@ def plan_occluder_groups(
 
 
 def _set_apart(
-    targets: list[Target], plans: list[MapPlan], snapshots: Snapshots
+    units: list[list[Target]], seen_in: list[list[Occluder]], plans: list[MapPlan]
 ) -> tuple[list[Occluder], list[MapPlan]]:
-    """Objects that share a map share a Cycles scene, so they move far apart to shade only themselves."""
+    """Units that share a map share a Cycles scene, so they move far apart to shade only themselves."""
+    if len(units) == 1:
+        return seen_in[0], plans
     occluders, shifts = [], {}
-    for target, shift in zip(targets, _shifts(targets), strict=True):
-        shifts[target.obj.name_full] = shift
-        own = seen_by([target.obj], {target.obj: snapshots[target.obj]}, alone=True)
+    for targets, own, shift in zip(units, seen_in, _shifts(units), strict=True):
+        shifts |= {target.obj.name_full: shift for target in targets}
         occluders += [replace(each, matrices=_shifted(each.matrices, shift)) for each in own]
 
     def moved(receiver: Receiver) -> Receiver:
@@ -77,13 +89,14 @@ def _set_apart(
     return occluders, [replace(plan, receivers=[moved(each) for each in plan.receivers]) for plan in plans]
 
 
-def _shifts(targets: list[Target]) -> Floats:
-    """(targets, 3) moves that spread the targets out, only sideways so that the ground stays as near."""
-    low, high = np.array([(t.points.min(axis=0), t.points.max(axis=0)) for t in targets]).swapaxes(0, 1)
+def _shifts(units: list[list[Target]]) -> Floats:
+    """(units, 3) moves that spread them out, only sideways so that the ground stays as near."""
+    points = (np.concatenate([target.points for target in targets]) for targets in units)
+    low, high = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
     centres = (low + high)[:, :2] / 2
-    cells = np.stack(np.divmod(np.arange(len(targets)), np.ceil(np.sqrt(len(targets)))), axis=1)
+    cells = np.stack(np.divmod(np.arange(len(units)), np.ceil(np.sqrt(len(units)))), axis=1)
     places = centres[0] + cells * SPACING * np.linalg.norm(high - low, axis=1).max()
-    return np.c_[places - centres, np.zeros(len(targets))]
+    return np.c_[places - centres, np.zeros(len(units))]
 
 
 def _shifted(matrices: Floats, shift: Floats) -> Floats:

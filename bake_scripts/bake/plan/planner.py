@@ -1,7 +1,7 @@
 """From objects and settings to a plan."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 import bpy
@@ -13,6 +13,7 @@ from ...blender.data.image_files import file_of, is_missing
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import is_linked
 from ...blender.materials.node_search import surface_nodes
+from ...blender.scene.rigs import at_rest, swapped_gear
 from ...blender.scene.snapshot import Snapshot, take_snapshots
 from ...blender.scene.targets import Target, make_target
 from ...core.common.errors import DiraoError
@@ -52,13 +53,14 @@ class Survey:
     """The targets that need a baked mesh, and why."""
     warnings: list[str]
     pairs: Pairs
+    gear: dict[bpy.types.Object, bpy.types.Object]
+    """The objects of gear that a game swaps, each with its piece."""
 
 
 @contextmanager
 def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> Iterator[Plan]:
     """The plan's meshes are removed when the block ends; nothing else in the file changes."""
-    with Scratch() as scratch:
-        found = survey(objects, settings, scratch)
+    with Scratch() as scratch, survey(objects, settings, scratch) as found:
         layers = make_layers(found.sets, found.copies, settings.size, scratch)
         found, names = replace(found, copies=layers.copies), UniqueNames()
         maps = {
@@ -66,14 +68,21 @@ def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> It
         }
         shown = occluding(found.snapshots, found.pairs, [target.obj for target in found.targets])
         yield Plan(
-            occluder_groups=plan_occluder_groups(maps, shown, settings, scratch),
+            occluder_groups=plan_occluder_groups(maps, shown, found.gear, settings, scratch),
             new_uvs={_key(target): uvs for target, uvs in layers.uvs.items()},
             notes=notes(found),
             warnings=found.warnings + layers.warnings,
         )
 
 
-def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Survey:
+@contextmanager
+def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Iterator[Survey]:
+    """Rigs stay in the pose of the bake until the block ends."""
+    with at_rest() if settings.pose == "rest" else nullcontext():
+        yield _survey(objects, settings, scratch)
+
+
+def _survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Survey:
     objects = list(dict.fromkeys(objects))
     if not objects:
         raise DiraoError("There is nothing to bake. Select a mesh.")
@@ -102,7 +111,7 @@ def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch:
         f'The texture "{name}" is missing, so any cutout or normal map that it holds is left out.'
         for name in _missing_textures(snapshots.values())
     ]
-    return Survey(snapshots, targets, sets, copies, warnings, pairs)
+    return Survey(snapshots, targets, sets, copies, warnings, pairs, swapped_gear(snapshots))
 
 
 def _missing_textures(snapshots: Iterable[Snapshot]) -> list[str]:
@@ -140,6 +149,9 @@ def notes(found: Survey) -> list[str]:
             lines.append(f'"{target.obj.name}" is baked from {highs}{through}.')
         if len({shown.instanced for shown in found.snapshots[target.obj].shown}) > 1:
             lines.append(f'The instances on "{target.obj.name}" occlude, but get no map unless realized.')
+    if found.gear:
+        gear = quoted(sorted({piece.name for piece in found.gear.values()}))
+        lines.append(f"Taken for gear that is swapped, so each piece shades only itself: {gear}.")
     baked = {target.obj.name for target in found.targets}
     levels = {occluder_choice.detail_level(name)[1] for name in baked}
     unseen = set.intersection(*(occluder_choice.ignored_names(found.snapshots, level) for level in levels))

@@ -1,13 +1,12 @@
 """Baking to an image: the probes lie behind its texels."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 
 from ...blender.occluders.occluder import OccluderSet
 from ...core.common.errors import DiraoError
-from ...core.common.progress import Progress
 from ...core.maps.occlusion_map import OcclusionMap
 from ...core.sampling.estimator import reconstruct
-from ...core.sampling.occlusion import Trace
+from ...core.sampling.occlusion import Tracing
 from ...core.sampling.quality import QUALITIES
 from ...core.uv.texel_map import TexelMap
 from ..plan.map_plans import MapPlan
@@ -17,9 +16,9 @@ from .normal_offsets import read_normal_offsets
 
 
 def bake_texels(
-    plan: MapPlan, occluders: OccluderSet, trace: Trace, device: Device, progress: Progress
-) -> tuple[OcclusionMap, list[str]]:
-    """The map, and any warnings."""
+    plan: MapPlan, occluders: OccluderSet, device: Device, beside: Executor
+) -> Tracing[tuple[OcclusionMap, list[str]]]:
+    """The map, and any warnings. Work that needs no Blender runs `beside` the rays."""
     texel_map = TexelMap([receiver.part for receiver in plan.receivers], *plan.settings.size)
     if not len(texel_map.blocks):
         raise DiraoError(f'"{plan.name}": no face lies on the map in UV layer "{plan.uv_layer}".')
@@ -27,7 +26,6 @@ def bake_texels(
     texel_map, normals, quality = points.texel_map, points.normals, QUALITIES[plan.settings.quality]
     offsets = read_normal_offsets(texel_map, normals, plan.receivers, device)
     merged = occluders.merged
-    with ThreadPoolExecutor(1) as beside:  # Cycles leaves cores idle while it sets up
-        shadows = beside.submit(lambda: merged.thin.thin_shadows(texel_map, points.probes))
-        field = reconstruct(texel_map, normals, points.probes, trace, quality, shadows.result, progress)
+    shadows = beside.submit(lambda: merged.thin.thin_shadows(texel_map, points.probes))
+    field = yield from reconstruct(texel_map, normals, points.probes, quality, shadows.result)
     return OcclusionMap(texel_map, field, normals, offsets, plan.encoding), points.warnings

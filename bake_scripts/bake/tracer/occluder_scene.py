@@ -1,6 +1,7 @@
 """The occluders, set up in a private scene with materials that only block or pass rays."""
 
 from functools import cache
+from itertools import zip_longest
 
 import bpy
 import numpy as np
@@ -11,9 +12,10 @@ from ...blender.data.node_trees import Value, add_node, empty_tree, set_surface
 from ...blender.data.scratch import Scratch
 from ...blender.materials.opacity_and_normals import extract_blocking, is_only_a_volume
 from ...blender.occluders.cutouts import Trimmer
-from ...blender.occluders.occluder import OccluderSet
+from ...blender.occluders.occluder import Occluder, OccluderSet
 from ...core.common.vectors import Floats, transform_points
 from .cycles_scene import CyclesScene
+from .placements import Placements
 from .skies import Skies
 
 
@@ -23,7 +25,7 @@ class OccluderScene:
     def __init__(self, cycles: CyclesScene, skies: Skies, occluders: OccluderSet, scratch: Scratch) -> None:
         self._skies, self._scratch, self._occluders = skies, scratch, occluders
         self._opaque = self._plain_material(1.0)
-        self._placed: list[tuple[bpy.types.Object, Floats]] = []
+        self._placed: list[Placements] = []
         self.to_scene = np.eye(4)
         self.size = 1.0
         """The diagonal of the box that is in focus, in this scene's units."""
@@ -36,10 +38,10 @@ class OccluderScene:
             for slot, material in enumerate(occluder.mesh.materials):
                 mesh.materials[slot] = material_for(material)
             mesh.materials.append(self._opaque)
-            placed = [cycles.place(mesh, matrix) for matrix in occluder.matrices]
-            self._placed += zip(placed, occluder.matrices, strict=True)
-            for obj, original in () if occluders.all_solid else zip(placed, occluder.objects, strict=False):
-                resemble(obj, original)
+            for original, matrices in _by_object(occluder, occluders.all_solid).items():
+                self._placed.append(Placements(cycles, mesh, np.array(matrices), scratch))
+                if original:
+                    resemble(self._placed[-1].obj, original)
         self._merged = scratch.add(new_mesh(merged.positions, merged.triangles))
         self._merged.materials.append(self._opaque)
         cycles.place(self._merged)
@@ -57,8 +59,8 @@ class OccluderScene:
             return
         self.to_scene = to_scene
         write_positions(self._merged, transform_points(self._occluders.merged.positions, to_scene))
-        for obj, matrix in self._placed:
-            obj.matrix_world = (to_scene @ matrix).T.tolist()
+        for placements in self._placed:
+            placements.move(to_scene)
 
     def _material_for(self, material: bpy.types.Material) -> bpy.types.Material:
         if self._occluders.is_opaque(material):
@@ -78,3 +80,11 @@ class OccluderScene:
     def _make_occluder(self, material: bpy.types.Material, opacity: Value) -> None:
         shader = add_node(material.node_tree, "Group", opacity, node_tree=self._skies.occluder)
         set_surface(material, shader.outputs[0])
+
+
+def _by_object(occluder: Occluder, alike: bool) -> dict[bpy.types.Object | None, list[Floats]]:
+    """Its matrices. A material that lets light through may do so by a property of each object."""
+    matrices: dict[bpy.types.Object | None, list[Floats]] = {}
+    for obj, matrix in zip_longest(() if alike else occluder.objects, occluder.matrices):
+        matrices.setdefault(obj, []).append(matrix)
+    return matrices

@@ -28,8 +28,6 @@ class Tracer(ExitStack):
     def __init__(self, device: Device) -> None:
         super().__init__()
         self.device = device
-        self.rays = 0
-        """Spent so far."""
         self._current: dict[OccluderSet, ProbeBaker] = {}
 
     def trace(
@@ -70,7 +68,6 @@ class Tracer(ExitStack):
         if len(chosen := np.flatnonzero(rays * needs_sky)):
             found = baker.under_sky(AMOUNTS, chosen, rays[chosen], portion(progress, 0.7, 1))
             ao[chosen] = found[0] / np.maximum(found[4], 1e-6)
-        self.rays += int(rays.sum() + sky_rays.sum())
 
         sees_sky = (ao > ROUNDING) | (sky.ao > ROUNDING)
         # Under a limit, light also comes from the far end of a solid that a probe is buried in.
@@ -81,7 +78,7 @@ class Tracer(ExitStack):
             )
         own, more = (each.astype(np.float32) ** CONVERGENCE for each in (sky_rays, rays))
         ao += (sky.ao - ao) * (own / (own + more))
-        return TracedOcclusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky)
+        return TracedOcclusion(sky, ao, (own + more) ** (1 / CONVERGENCE), sees_sky, rays + sky_rays)
 
 
 def _read_skies(

@@ -1,6 +1,6 @@
 """The surface points that a tracer is asked about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,6 +31,27 @@ class Probes:
     turned: Bools | None = None
     """(n,), those that take the mirror image of what their back sees."""
 
+    @staticmethod
+    def joined(several: Sequence["Probes"]) -> "Probes":
+        """Where only some have footprints or are turned, the others get zeros, which mean neither."""
+        arrays = {}
+        for name in {name for each in several for name in each._arrays}:
+            like = next(each._arrays[name] for each in several if name in each._arrays)
+            zero = np.zeros((1, *like.shape[1:]), like.dtype)
+            arrays[name] = np.concatenate(
+                [
+                    each._arrays[name] if name in each._arrays else zero.repeat(len(each.positions), axis=0)
+                    for each in several
+                ]
+            )
+        corners = np.concatenate([each.bounds for each in several])
+        return Probes(bounds=np.array([corners.min(axis=0), corners.max(axis=0)]), **arrays)
+
+    @property
+    def _arrays(self) -> dict[str, np.ndarray]:
+        """Those with a row for each probe."""
+        return {name: each for name, each in vars(self).items() if each is not None and name != "bounds"}
+
     def from_behind(self, chosen: Bools) -> "Probes":
         signs = np.where(chosen, -1, 1)[:, None]
         return replace(
@@ -38,8 +59,7 @@ class Probes:
         )
 
     def __getitem__(self, chosen: slice | Ints) -> "Probes":
-        arrays = {name: each for name, each in vars(self).items() if each is not None and name != "bounds"}
-        return replace(self, **{name: each[chosen] for name, each in arrays.items()})
+        return replace(self, **{name: each[chosen] for name, each in self._arrays.items()})
 
 
 ProbesAt = Callable[[Ints], Probes]

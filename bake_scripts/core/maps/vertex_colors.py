@@ -8,13 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..common.progress import Progress
 from ..common.vectors import Floats, Ints, to_tangent_space, unit
 from ..geometry.least_squares import solve
 from ..geometry.probes import Probes
 from ..geometry.topology import hash_rows
 from ..geometry.triangles import Triangles
-from ..sampling.occlusion import OPEN_MOMENT, Budget, Trace, moments
+from ..sampling.occlusion import OPEN_MOMENT, Budget, Request, Tracing, moments
 from ..sampling.quality import Quality
 from .encoding import Encoding
 
@@ -33,11 +32,9 @@ ROUNDS = 30
 def vertex_colors(
     triangles: Triangles,
     probes_at: Callable[[Ints, Floats], Probes],
-    trace: Trace,
     quality: Quality,
     encoding: Encoding,
-    progress: Progress,
-) -> Floats:
+) -> Tracing[Floats]:
     """The bent normal and A at each triangle corner, (triangles, 3, 4)."""
     (part,) = triangles.parts
     normals = unit(triangles.normals)
@@ -49,7 +46,7 @@ def vertex_colors(
     probes = probes_at(triangle, weights)
     share = max(min(FULL_PROBES / len(triangle), 1), LEAST_SHARE)
     budget = Budget(quality.sky_rays * share, lambda _: quality.rays * share)
-    found = trace(probes, budget, progress)
+    found = yield Request(probes, budget)
     occlusion = np.vstack([found.sky.residuals, found.ao])
     # The residual is relative to the normal that was traced with, which may be a high-poly mesh's.
     occlusion[:3] += (

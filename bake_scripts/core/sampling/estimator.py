@@ -9,7 +9,6 @@ from itertools import count
 
 import numpy as np
 
-from ..common.progress import Progress, portion, silent
 from ..common.vectors import Bools, Floats, Ints
 from ..geometry.probes import ProbesAt
 from ..uv.texel_map import TexelMap
@@ -17,7 +16,7 @@ from . import lattice
 from .burial import fill_buried, find_buried, find_rim
 from .field import Level, OcclusionField
 from .local_fit import LocalFit
-from .occlusion import Budget, SkyReading, Trace, TracedOcclusion, noise_variance
+from .occlusion import Budget, Request, SkyReading, TracedOcclusion, Tracing, noise_variance
 from .probe_graph import link_seams
 from .quality import Quality
 from .refinement import Estimates, FinishedRound, Grid, inherit
@@ -40,19 +39,15 @@ RESIDUAL_NOISE = 0.7
 FIRST_PASSES, LATER_PASSES = 4, 1
 """Of the fit. Later rounds lie where A changes fast, which a wide fit would blur."""
 ALIASED_STEP = 0.25
-ROUND_SHARE = 0.4
-"""About what share of the remaining work is left after each round; for progress only."""
 
 
 def reconstruct(
     texel_map: TexelMap,
     normals: Floats,
     probes_at: ProbesAt,
-    trace: Trace,
     quality: Quality,
     find_thin_shadows: Callable[[], ThinShadows],
-    progress: Progress = silent,
-) -> OcclusionField:
+) -> Tracing[OcclusionField]:
     """`normals` is (3, blocks, size * size). Thin shadows are asked for only after the first rays."""
     normals, levels = normals.reshape(3, -1), []
     grid = Grid.coarsest(texel_map.blocks)
@@ -63,12 +58,11 @@ def reconstruct(
     quality = replace(quality, rays=quality.rays * extra, sky_rays=quality.sky_rays * max(extra / 2, 1))
     # Each round traces the `wanted` probes, and its fit may move the `free` ones.
     for depth in count():
-        step = portion(progress, 1 - ROUND_SHARE**depth, 1 - ROUND_SHARE ** (depth + 1))
         tolerance = quality.tolerance * GROWTH**depth
         current = _Round(grid, known, depth, quality, normals)
-        current.measure(wanted, probes_at, trace, step)
+        yield from current.measure(wanted, probes_at)
         if grid.side == 1:
-            current.anti_alias(probes_at, trace)
+            yield from current.anti_alias(probes_at)
         measured, fitted, curvature = current.fit(free)
         if not depth:
             hidden_charts = np.setdiff1d(grid.chart, grid.chart[known.sees_sky | ~known.behind_faces])
@@ -112,19 +106,19 @@ class _Round:
         """Behind each variance; 0 where this round traced nothing."""
         self.buried = ~self.known.sees_sky
 
-    def measure(self, wanted: Bools, probes_at: ProbesAt, trace: Trace, progress: Progress) -> None:
+    def measure(self, wanted: Bools, probes_at: ProbesAt) -> Tracing[None]:
         """Trace at points: a patch that a solid half covers would come out half dark."""
         known, graph = self.known, self.grid.graph
         if len(rows := self.grid.in_z_order(wanted)):
             points, budget = replace(probes_at(self.grid.samples[rows]), footprints=None), self._budget(rows)
-            self._record(rows, trace(points, budget, progress), budget)
+            self._record(rows, (yield Request(points, budget)), budget)
         self.buried = find_buried(
             graph, known.values[3], known.sees_sky, known.behind_faces, self.buried & ~wanted
         )
         if self.grid.side == 1:
             self.buried |= find_rim(graph, known.values[3], known.behind_faces, self.buried)
 
-    def anti_alias(self, probes_at: ProbesAt, trace: Trace) -> None:
+    def anti_alias(self, probes_at: ProbesAt) -> Tracing[None]:
         """Trace the texels at a visible step again, over their area."""
         ao, around = self.known.values[3], self.grid.graph.around
         steps = np.abs(ao.take(around) - ao).max(axis=0)
@@ -132,7 +126,7 @@ class _Round:
         if len(rows := self.grid.in_z_order(wanted)):
             # Only under the sky does each ray start from a place of its own.
             budget = Budget(max(self.quality.rays * GROWTH**-self.depth, FEWEST_RAYS))
-            self._record(rows, trace(probes_at(self.grid.samples[rows]), budget, silent), budget)
+            self._record(rows, (yield Request(probes_at(self.grid.samples[rows]), budget)), budget)
 
     def fit(self, free: Bools) -> tuple[Estimates, Estimates, Floats]:
         """The estimates as measured and as fitted, and the curvature of A."""

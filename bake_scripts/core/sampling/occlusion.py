@@ -1,7 +1,7 @@
 """The form of a tracer's answers, and how far they can be trusted."""
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Generator
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class TracedOcclusion(NamedTuple):
     """(n,), how many rays that is worth to `noise_variance`."""
     sees_sky: Bools
     """(n,), whether any ray got out. Under a distance limit, A can be above 0 even if none did."""
+    spent: Ints
+    """(n,), the rays that were shot."""
 
 
 class Budget(NamedTuple):
@@ -41,6 +43,16 @@ class Budget(NamedTuple):
     """For each probe, to find the direction. A tracer rounds both numbers."""
     ao_rays: Callable[[SkyReading], Floats | float] = lambda _: 0
     """How many more each probe gets for its AO, once the first have shown how dark it is."""
+
+
+class Request(NamedTuple):
+    probes: Probes
+    budget: Budget
+
+
+_Result = TypeVar("_Result")
+Tracing = Generator[Request, TracedOcclusion, _Result]
+"""Work that pauses whenever it needs rays. `lockstep.trace_together` runs it."""
 
 
 class Trace(Protocol):

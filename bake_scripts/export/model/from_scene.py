@@ -1,8 +1,7 @@
 """Reading the objects to export, as they are now."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from ...bake.results.mesh_holders import copy_bake
 from ...blender.data.scratch import Scratch
 from ...blender.data.stored_maps import StoredMap, stored_maps
 from ...blender.materials.pbr import PbrMaterial, read_pbr
+from ...blender.scene.rigs import at_rest
 from ...blender.scene.snapshot import take_snapshots
 from ...blender.scene.targets import Target, make_target
 from ...core.common.errors import DiraoError
@@ -68,33 +68,21 @@ def _read_objects(
 ) -> list[ExportedObject]:
     scratch = Scratch()
     rest = posed = take_snapshots(objects, scratch)
-    if skeletons := [each for each in bpy.data.armatures if each.pose_position == "POSE"]:
-        with posed_as("REST", skeletons):
+    with at_rest() as was_posed:
+        if was_posed:
             rest = take_snapshots(objects, scratch)
     items = []
     for obj in objects:
-        at_rest, in_pose = (make_target(obj, each[obj], scratch) for each in (rest, posed))
-        if at_rest and in_pose:
+        resting, in_pose = (make_target(obj, each[obj], scratch) for each in (rest, posed))
+        if resting and in_pose:
             maps = _chosen_maps(obj, textures_only)
             states = {
-                each: _with_baked_layers(each, maps, warnings) for each in dict.fromkeys([at_rest, in_pose])
+                each: _with_baked_layers(each, maps, warnings) for each in dict.fromkeys([resting, in_pose])
             }
-            items.append(ExportedObject(obj.name, obj, maps, states[at_rest], states[in_pose]))
+            items.append(ExportedObject(obj.name, obj, maps, states[resting], states[in_pose]))
     if not items:
         raise DiraoError(NO_FACES)
     return items + [each for item in items for each in realize_instances(item, rest[item.obj], warnings)]
-
-
-@contextmanager
-def posed_as(position: str, skeletons: Sequence[bpy.types.Armature]) -> Iterator[None]:
-    before = [each.pose_position for each in skeletons]
-    try:
-        for skeleton in skeletons:
-            skeleton.pose_position = position
-        yield
-    finally:
-        for skeleton, earlier in zip(skeletons, before, strict=True):
-            skeleton.pose_position = earlier
 
 
 def _chosen_maps(obj: bpy.types.Object, textures_only: bool) -> list[StoredMap]:
