@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import bpy
 import numpy as np
 
+from ..blender.materials.opacity_and_normals import may_be_cut_out
 from ..blender.occluders.occluder import OccluderSet
 from ..core.common.vectors import Bools, Floats, length, transform_points, unit
 from ..core.geometry.probes import Probes
@@ -44,7 +45,7 @@ def choose_ray_limit(groups: Sequence[OccluderGroup], settings: RunSettings, tra
     headroom, reach = max(HEADROOM_METERS * meter, HEADROOM_SHARE * extent[2]), float(length(extent))
     surfaces = {group.occluders: _surface(group) for group in groups}
     dim = _closed_interior(surfaces, tracer)
-    if not dim and (dim := _room_floors(surfaces, headroom, tracer)):
+    if not dim and (dim := _room_floors(surfaces, [*map(_solid, groups)], headroom, tracer)):
         reach = min(reach, FARTHEST_ROOMS * headroom)
     for halvings in range(1, SURVEY_HALVINGS + 1) if dim else ():
         ray_limit = RayLimit(float(f"{reach / 2**halvings:.2g}"), settings.falloff)
@@ -97,10 +98,13 @@ def _closed_interior(surfaces: Mapping[OccluderSet, Triangles], tracer: Tracer) 
     return survey.only((ao < DIM_AO) & (ao.mean() <= NEXT_TO_NO_SKY))
 
 
-def _room_floors(surfaces: Mapping[OccluderSet, Triangles], headroom: float, tracer: Tracer) -> _Survey:
+def _room_floors(
+    surfaces: Mapping[OccluderSet, Triangles], solid: Sequence[Bools], headroom: float, tracer: Tracer
+) -> _Survey:
     """The probes on dim floors where a player could stand, if they make up a room."""
     floors = [
-        each.areas * (unit(each.normals.sum(axis=1))[:, 2] > FLOOR_COSINE) for each in surfaces.values()
+        each.areas * own * (unit(each.normals.sum(axis=1))[:, 2] > FLOOR_COSINE)
+        for each, own in zip(surfaces.values(), solid, strict=True)
     ]
     rooms = sum(each.sum() for each in floors) / (2 * headroom) ** 2
     if rooms < 1:
@@ -118,6 +122,16 @@ def _room_floors(surfaces: Mapping[OccluderSet, Triangles], headroom: float, tra
 def _surface(group: OccluderGroup) -> Triangles:
     receivers = [receiver for plan in group.maps for receiver in plan.receivers]
     return Triangles([part for each in receivers for part in each.highs or [each.part]])
+
+
+def _solid(group: OccluderGroup) -> Bools:
+    """The triangles of its surface that are no cutouts. Nobody stands on the leaves inside a tree."""
+    flags = []
+    for receiver in (receiver for plan in group.maps for receiver in plan.receivers):
+        flags += [np.ones(len(each.corners), bool) for each in receiver.highs] or [
+            ~receiver.triangles_with(may_be_cut_out)
+        ]
+    return np.concatenate(flags)
 
 
 def _extent(groups: Sequence[OccluderGroup]) -> Floats:

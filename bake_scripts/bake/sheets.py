@@ -1,17 +1,15 @@
 """Sheets that are seen only from behind, such as a rug whose faces point into the floor."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ..blender.data.arrays import read_material_slots, read_triangles
 from ..blender.occluders.occluder import OccluderSet
 from ..core.common.vectors import Bools, Floats, Ints, length, unit
 from ..core.geometry.topology import components
 from ..core.geometry.triangles import Triangles
 from ..core.sampling.occlusion import Budget
-from .plan.map_plans import OccluderGroup, Receiver
+from .plan.map_plans import OccluderGroup
 from .tracer.skies import RayLimit
 from .tracer.tracer import Tracer
 
@@ -27,11 +25,8 @@ FLOOR_COSINE = 0.3
 def with_sheets_turned(group: OccluderGroup, limit: RayLimit, tracer: Tracer) -> OccluderGroup:
     """Two-sided sheets whose front is hidden, and toon outlines, take what their back sees."""
     receivers = [receiver for plan in group.maps for receiver in plan.receivers if not receiver.highs]
-    materials = [_materials(each) for each in receivers]
-    two_sided = [
-        np.array([not (m and m.use_backface_culling) for m in own])[slots] for own, slots in materials
-    ]
-    turned = [np.array([each in group.outlines for each in own])[slots] for own, slots in materials]
+    two_sided = [each.triangles_with(lambda m: not (m and m.use_backface_culling)) for each in receivers]
+    turned = [each.triangles_with(lambda material: material in group.outlines) for each in receivers]
     if any(each.any() for each in two_sided):
         triangles = Triangles([each.part for each in receivers])
         hidden = _hidden(triangles, np.concatenate(two_sided), group.occluders, limit, tracer)
@@ -45,13 +40,6 @@ def with_sheets_turned(group: OccluderGroup, limit: RayLimit, tracer: Tracer) ->
         replace(plan, receivers=[changed.get(each, each) for each in plan.receivers]) for plan in group.maps
     ]
     return replace(group, maps=maps)
-
-
-def _materials(receiver: Receiver) -> tuple[list[Any], Ints]:
-    """And the slot of each of the part's triangles."""
-    slots = np.zeros(len(receiver.mesh.loops), np.int32)
-    slots[read_triangles(receiver.mesh)[1]] = read_material_slots(receiver.mesh)[:, None]
-    return list(receiver.mesh.materials) or [None], slots[receiver.part.corners[:, 0]]
 
 
 def _hidden(

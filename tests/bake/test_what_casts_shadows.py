@@ -220,3 +220,21 @@ def test_a_rig_is_baked_at_rest_and_keeps_its_pose(scene, options, ao):
     rig.pose.bones[0].location.y = 0.2  # along the bone, which points up
     assert bake_map(floor, **options).ao.mean() == pytest.approx(ao, abs=0.01)
     assert rig.data.pose_position == "POSE"
+
+
+def test_gear_in_an_atlas_does_not_land_inside_the_level(scene):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    rig.data.bones[0].name = "hand"
+    hang_on(rig, sword := add_box("Sword", (1, 1, 1)), axe := add_box("Axe", (1.2, 1.2, 1.2)))
+    add_quad("Roof", size=1000, location=(0, 0, 5))
+    quick_bake([add_quad("Body"), sword, axe], texture_set="atlas", size=64)
+    assert min(ao_near(sword, (0, 0, 2)), ao_near(axe, (0, 0, 2))) > 0.98
+
+
+@pytest.mark.parametrize(("alpha", "is_interior"), [(0.9, False), (1, True)])
+def test_dim_leaves_are_no_floor_of_a_room(scene, alpha, is_interior):
+    leaves, crown = add_quad("Leaves", size=4), add_quad("Crown", size=30, location=(0, 0, 2))
+    add_material(leaves).inputs["Alpha"].default_value = alpha
+    report, _ = bake_all([leaves, crown], distance="auto")
+    assert (report.maps[0].record.distance is not None) == is_interior

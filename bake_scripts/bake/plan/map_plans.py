@@ -1,12 +1,14 @@
 """What a bake will do: which maps it makes, from which triangles, among which occluders."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import bpy
+import numpy as np
 
+from ...blender.data.arrays import read_material_slots, read_triangles
 from ...blender.occluders.occluder import OccluderSet
-from ...core.common.vectors import Floats
+from ...core.common.vectors import Bools, Floats
 from ...core.geometry.part import Part
 from ...core.maps.encoding import Encoding
 from ..report import BakedObject
@@ -27,6 +29,12 @@ class Receiver:
     """The high-poly meshes that it is baked from, if any."""
     cage: Floats | None = None
     """(vertices, 3) in its own space, where the rays to `highs` start."""
+
+    def triangles_with(self, test: Callable[[bpy.types.Material | None], bool]) -> Bools:
+        """Which of the part's triangles have a material that passes a test."""
+        slots = np.zeros(len(self.mesh.loops), np.int32)
+        slots[read_triangles(self.mesh)[1]] = read_material_slots(self.mesh)[:, None]
+        return np.array([*map(test, self.mesh.materials or [None])], bool)[slots[self.part.corners[:, 0]]]
 
 
 @dataclass(frozen=True, eq=False)

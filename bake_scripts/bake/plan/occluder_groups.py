@@ -6,6 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ...blender.data.arrays import read_positions
 from ...blender.data.scratch import Scratch
 from ...blender.occluders.ground_plane import ground_plane
 from ...blender.occluders.occluder import Occluder, OccluderSet
@@ -53,7 +54,7 @@ def plan_occluder_groups(
             units.setdefault(unit_of[target.obj], []).append(target)
         seen_in = [seen_by([each.obj for each in units[unit]], shown[unit], alone) for unit in units]
         plans = [plan for each in sets for plan in maps[each]]
-        occluders, plans = _set_apart(list(units.values()), seen_in, plans)
+        occluders, plans = _set_apart(units, seen_in, plans)
         outlines = find_outlines(occluders)
         seen = OccluderSet(
             without_outlines(occluders, outlines, scratch) + ground,
@@ -69,13 +70,18 @@ def plan_occluder_groups(
 
 
 def _set_apart(
-    units: list[list[Target]], seen_in: list[list[Occluder]], plans: list[MapPlan]
+    units: dict[Unit, list[Target]], seen_in: list[list[Occluder]], plans: list[MapPlan]
 ) -> tuple[list[Occluder], list[MapPlan]]:
     """Units that share a map share a Cycles scene, so they move far apart to shade only themselves."""
     if len(units) == 1:
         return seen_in[0], plans
-    occluders, shifts = [], {}
-    for targets, own, shift in zip(units, seen_in, _shifts(units), strict=True):
+    occluders, shifts, moves = [], {}, _shifts(list(units.values()))
+    if None in units:  # the rest may be a level, and gear must not land inside its walls
+        rest = list(units).index(None)
+        lowest = min(each.points[:, 2].min() for targets in units.values() for each in targets)
+        moves -= moves[rest].copy()
+        moves[np.arange(len(units)) != rest, 2] = max(map(_top, seen_in[rest]), default=lowest) - lowest
+    for targets, own, shift in zip(units.values(), seen_in, moves, strict=True):
         shifts |= {target.obj.name_full: shift for target in targets}
         occluders += [replace(each, matrices=_shifted(each.matrices, shift)) for each in own]
 
@@ -97,6 +103,13 @@ def _shifts(units: list[list[Target]]) -> Floats:
     cells = np.stack(np.divmod(np.arange(len(units)), np.ceil(np.sqrt(len(units)))), axis=1)
     places = centres[0] + cells * SPACING * np.linalg.norm(high - low, axis=1).max()
     return np.c_[places - centres, np.zeros(len(units))]
+
+
+def _top(occluder: Occluder) -> float:
+    """Of its boxes."""
+    positions, heights = read_positions(occluder.mesh), occluder.matrices[:, 2]
+    extremes = heights[:, :3] * positions.min(axis=0), heights[:, :3] * positions.max(axis=0)
+    return float((np.maximum(*extremes).sum(axis=1) + heights[:, 3]).max())
 
 
 def _shifted(matrices: Floats, shift: Floats) -> Floats:
