@@ -21,6 +21,8 @@ NEXT_TO_NO_SKY = 0.05
 NO_SKY = 0.01
 DIM_AO, USABLE_AO = 0.2, 0.6
 """Indoors, rays are shortened until points darker than DIM_AO average USABLE_AO, so they show detail."""
+USABLE_FLOOR_AO = 0.75
+"""More, since a room's floor is more open than its furniture."""
 FLOOR_COSINE = 0.8
 HEADROOM_METERS, HEADROOM_SHARE = 1.0, 1 / 40
 """A dark floor is a room with this much free space, or this share of the height, and twice the width."""
@@ -44,12 +46,12 @@ def choose_ray_limit(groups: Sequence[OccluderGroup], settings: RunSettings, tra
     meter = 1 / bpy.context.scene.unit_settings.scale_length
     headroom, reach = max(HEADROOM_METERS * meter, HEADROOM_SHARE * extent[2]), float(length(extent))
     surfaces = {group.occluders: _surface(group) for group in groups}
-    dim = _closed_interior(surfaces, tracer)
+    dim, usable = _closed_interior(surfaces, tracer), USABLE_AO
     if not dim and (dim := _room_floors(surfaces, [*map(_solid, groups)], headroom, tracer)):
-        reach = min(reach, FARTHEST_ROOMS * headroom)
+        reach, usable = min(reach, FARTHEST_ROOMS * headroom), USABLE_FLOOR_AO
     for halvings in range(1, SURVEY_HALVINGS + 1) if dim else ():
         ray_limit = RayLimit(float(f"{reach / 2**halvings:.2g}"), settings.falloff)
-        if dim.trace(ray_limit)[0].mean() > USABLE_AO or halvings == SURVEY_HALVINGS:
+        if dim.trace(ray_limit)[0].mean() > usable or halvings == SURVEY_HALVINGS:
             return ray_limit
     return RayLimit()
 
@@ -126,7 +128,7 @@ def _surface(group: OccluderGroup) -> Triangles:
 
 def _solid(group: OccluderGroup) -> Bools:
     """The triangles of its surface that are no cutouts. Nobody stands on the leaves inside a tree."""
-    flags = []
+    flags: list[Bools] = []
     for receiver in (receiver for plan in group.maps for receiver in plan.receivers):
         flags += [np.ones(len(each.corners), bool) for each in receiver.highs] or [
             ~receiver.triangles_with(may_be_cut_out)

@@ -144,7 +144,7 @@ class RunSettings(Settings):
     pose: str = option(
         "rest",
         "Pose",
-        "The pose that rigs are baked in",
+        "The pose that rigs are baked in. In object or world space it is always the current one",
         group="Occlusion",
         choices={
             "rest": ("Rest", "The rest position, whose shadows suit every clip"),

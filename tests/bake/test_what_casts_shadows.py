@@ -214,7 +214,7 @@ def test_gear_that_takes_one_place_on_a_hand_shades_only_itself(scene, bone, is_
     assert any('"Inner"' in note and "swapped" in note for note in report.notes) == is_swapped
 
 
-@pytest.mark.parametrize(("options", "ao"), [({}, 1), ({"pose": "current"}, 0)])
+@pytest.mark.parametrize(("options", "ao"), [({}, 1), ({"pose": "current"}, 0), ({"space": "world"}, 0)])
 def test_a_rig_is_baked_at_rest_and_keeps_its_pose(scene, options, ao):
     floor, rig = add_quad("Floor"), add_rig(add_quad("Lid", size=40, location=(0, 0, -0.1)))
     rig.pose.bones[0].location.y = 0.2  # along the bone, which points up

@@ -16,7 +16,8 @@ WIDEST = 8192
 
 def in_batches(maps: Sequence[MapPlan]) -> Iterator[list[MapPlan]]:
     batch: list[MapPlan] = []
-    load, box, finest = 0.0, np.empty((0, 3)), np.inf
+    box: Floats = np.empty((0, 3))
+    load, finest = 0.0, np.inf
     for plan in maps:
         own_load, own_box = _load(plan), _box(plan)
         texel = _diagonal(own_box) / max(plan.settings.size)

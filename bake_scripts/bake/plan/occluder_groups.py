@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -24,7 +25,7 @@ SPACING = 16
 """As a multiple of the largest object's diagonal. That far away, a neighbour takes under 0.1% of the sky."""
 
 Snapshots = Mapping[bpy.types.Object, Snapshot]
-Unit = bpy.types.Object | None
+Unit: TypeAlias = bpy.types.Object | None
 
 
 def plan_occluder_groups(
@@ -75,7 +76,8 @@ def _set_apart(
     """Units that share a map share a Cycles scene, so they move far apart to shade only themselves."""
     if len(units) == 1:
         return seen_in[0], plans
-    occluders, shifts, moves = [], {}, _shifts(list(units.values()))
+    shifts: dict[str, Floats] = {}
+    occluders, moves = [], _shifts(list(units.values()))
     if None in units:  # the rest may be a level, and gear must not land inside its walls
         rest = list(units).index(None)
         lowest = min(each.points[:, 2].min() for targets in units.values() for each in targets)

@@ -78,8 +78,16 @@ def plan_bake(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> It
 @contextmanager
 def survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Iterator[Survey]:
     """Rigs stay in the pose of the bake until the block ends."""
-    with at_rest() if settings.pose == "rest" else nullcontext():
+    with at_rest() if _bakes_at_rest(objects, settings) else nullcontext():
         yield _survey(objects, settings, scratch)
+
+
+def _bakes_at_rest(objects: Sequence[bpy.types.Object], settings: BakeSettings) -> bool:
+    """Only tangent space follows a rig. Other directions hold in one pose, so that is the one on show."""
+    lacks_tangents = settings.target == "vertex" and any(
+        obj.type == "MESH" and obj.find_armature() and not obj.data.uv_layers for obj in objects
+    )
+    return settings.pose == "rest" and settings.space in ("auto", "tangent") and not lacks_tangents
 
 
 def _survey(objects: Sequence[bpy.types.Object], settings: BakeSettings, scratch: Scratch) -> Survey:

@@ -52,7 +52,9 @@ class OccluderSet:
     @cached_property
     def merged(self) -> MergedOccluders:
         """The opaque ones as one mesh, because Cycles pays for every object at every bake."""
-        merged, beside, separate = [], [], []
+        merged: list[tuple[Floats, Ints]] = []
+        beside: list[tuple[Floats, Ints]] = []
+        separate = []
         for occluder in self.members:
             vertices, opaque = read_triangles(occluder.mesh)[0], self._opaque_triangles(occluder.mesh)
             is_heavy = (len(occluder.matrices) - 1) * len(vertices) > MAX_MERGED_COPIES

@@ -67,7 +67,7 @@ def _is_outline(occluder: Occluder, slot: int, occluders: list[Occluder]) -> boo
 
 def _triangles_within(box: Floats, to_box: Floats, occluders: list[Occluder]) -> Floats:
     """(n, 3, 3) in the box's space, of the meshes that lie mostly in it."""
-    found = [np.empty((0, 3, 3))]
+    found: list[Floats] = [np.empty((0, 3, 3))]
     for occluder in occluders:
         matrices = to_box @ occluder.matrices
         matrix = matrices[length(matrices[:, :3, 3]).argmin()]

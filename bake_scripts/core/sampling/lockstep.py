@@ -52,9 +52,11 @@ def _answer(requests: list[Request], trace: Trace, progress: Progress) -> list[T
         return joined([budget.ao_rays(_part_of(sky, span)) for (_, budget), span in pairs])
 
     budget = Budget(joined([each.budget.sky_rays for each in requests]), ao_rays)
-    sky, *rest = trace(Probes.joined([each.probes for each in requests]), budget, progress)
-    return [TracedOcclusion(_part_of(sky, span), *(each[span] for each in rest)) for span in spans]
+    sky, ao, rays, sees_sky, spent = trace(
+        Probes.joined([each.probes for each in requests]), budget, progress
+    )
+    return [TracedOcclusion(_part_of(sky, s), ao[s], rays[s], sees_sky[s], spent[s]) for s in spans]
 
 
 def _part_of(sky: SkyReading, span: slice) -> SkyReading:
-    return SkyReading(*(each[..., span] for each in sky))
+    return SkyReading(sky.residuals[:, span], sky.ao[span], sky.behind_faces[span])

@@ -42,7 +42,7 @@ def test_every_format_opens_silently_under_an_odd_name(scene, tmp_path, capfd, s
         path = save_as(tmp_path / f"model{suffix}").rename(tmp_path / f"Mön 模型 [1] #2{suffix.upper()}")
     capfd.readouterr()
     open_model(path)
-    part = planned(choose_objects()).receiver.part
+    part = planned(choose_objects(), pose="current").receiver.part
     assert capfd.readouterr() == ("", "")
     assert np.ptp(world_points(part), axis=0) == pytest.approx([1, 2, 3], abs=1e-4)
 
@@ -127,7 +127,7 @@ def test_an_import_is_baked_at_rest_and_written_with_its_animation(scene, tmp_pa
 
     def final_heights():
         bpy.context.scene.frame_set(20)
-        return world_points(planned(choose_objects()).receiver.part)[:, 2]
+        return world_points(planned(choose_objects(), pose="current").receiver.part)[:, 2]
 
     open_model(source := save_as(tmp_path / f"model{suffix}"))
     quick_bake(choose_objects(), tmp_path)

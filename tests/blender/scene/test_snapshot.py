@@ -58,7 +58,7 @@ def test_the_pose_and_the_frame_count(scene):
         bone.location.y = height
         bone.keyframe_insert("location", frame=frame)
     scene.frame_set(10)
-    result = planned([quad])
+    result = planned([quad], pose="current")
     assert world_points(result.receiver.part)[:, 2] == pytest.approx([3] * 4)
     assert result.maps[0].encoding.space == "tangent"
 
