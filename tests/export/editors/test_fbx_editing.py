@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from directional_ao.bake_scripts.export.editors.fbx.document import FbxFile, name_of, rename
+from directional_ao.bake_scripts.export.editors.fbx.document import FbxFile, name_of, rename, set_property
 from PIL import Image
 from support.exports import add_animated_rig, add_second_layer, add_valley, assert_true_to_the_mesh
 from support.facts import differences, facts
@@ -113,6 +113,17 @@ def test_images_come_along_and_nothing_private_does(scene, tmp_path, route):
     found = everything_in(model.parent)
     assert (b"secret_client" in found, b"Dear Madam" in found) == (False, False)
     assert (private / "paint.png").read_bytes() in found
+
+
+def test_an_image_that_only_an_osl_map_names_comes_along(scene, tmp_path):
+    add_quad("Quad", uvs=[(0, 0)] * 4).data.materials.append(textured_material("Paint"))
+    Image.new("RGB", (4, 4), "red").save(image := tmp_path / "rust.png")
+    file = FbxFile(source := save(tmp_path / "download/a.fbx"))
+    set_property(file.objects_of(b"Texture")[0], b"3dsMax|OSLBitmap|Filename", b"KString", bytes(image))
+    source.write_bytes(file.content())
+    model = written(source)
+    assert b"a_dirao_textures/rust.png" in model.read_bytes()
+    assert (model.parent / "a_dirao_textures/rust.png").read_bytes() == image.read_bytes()
 
 
 @pytest.mark.skipif(bpy.app.version < (4, 5), reason="older importers read no text")

@@ -59,11 +59,10 @@ def describe(element, folder):
     elif kind == "BlendShape":
         found["offsets"] = checksum([*element.offset_vertices, *element.position_offsets])
     elif kind == "Texture":
-        file = folder / element.relative_filename.replace("\\", "/")
+        name = element.relative_filename or element.absolute_filename  # an OSL map has only one
+        file = folder / name.replace("\\", "/")
         content = element.content or (file.read_bytes() if os.path.isfile(file) else b"")  # noqa: PTH113
-        found |= {"file": last_part(element.relative_filename)} | (
-            {"content": zlib.crc32(content)} if content else {}
-        )
+        found |= {"file": last_part(name)} | ({"content": zlib.crc32(content)} if content else {})
     return found
 
 

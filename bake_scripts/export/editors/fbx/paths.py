@@ -1,6 +1,8 @@
 """The paths in an FBX file: of its textures, and of the scene and the project that it was made from."""
 
+import ntpath
 import re
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ....core.common.local_paths import last_part, without_local_paths
@@ -38,12 +40,38 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
         for holder, index in _path_slots(item):
             holder.props[index] = (path or bare_names[names[0]]).encode(errors="surrogateescape")
             relinked.add(id(holder))
+    for item in _map_properties(file):
+        name = item.props[4].decode(errors="surrogateescape")
+        path = _find(file.path.parent, [name, _from_first_place(file, name)])
+        if textures and id(item) not in relinked and media_type(file_head(path)):
+            item.props[4] = textures.copy_image(path).encode(errors="surrogateescape")
+            relinked.add(id(item))
     for item in descendants(file.root):
         for index, value in enumerate(item.props):
             if item.props_type[index] == ord("S") and _SLASH.search(value) and id(item) not in relinked:
                 text = value.decode(errors="surrogateescape")
                 text = last_part(text) if _is_path_of_a_file(item, text) else without_local_paths(text)
                 item.props[index] = text.encode(errors="surrogateescape")
+
+
+def _map_properties(file: FbxFile) -> list[Element]:
+    """3ds Max's OSL maps name their images in properties of their own."""
+    properties = (each for texture in file.objects_of(b"Texture") for each in descendants(texture))
+    return [each for each in properties if _is_text_property(each) and b"." in each.props[4]]
+
+
+def _from_first_place(file: FbxFile, name: str) -> str:
+    """A path as seen from the folder that the model was saved in, since both may have moved."""
+    header = (each for part in children(file.root, b"FBXHeaderExtension") for each in descendants(part))
+    for item in header:
+        if _is_text_property(item) and item.props[0] == b"Original|FileName":
+            with suppress(ValueError):  # another drive
+                return ntpath.relpath(name, ntpath.dirname(item.props[4].decode(errors="surrogateescape")))
+    return name
+
+
+def _is_text_property(item: Element) -> bool:
+    return item.id == b"P" and len(item.props) > 4 and item.props_type[4] == ord("S")
 
 
 def _text(item: Element, name: bytes) -> str:
