@@ -265,3 +265,12 @@ def test_the_glb_that_stands_for_an_obj_has_the_occlusion(scene, tmp_path):
     bpy.ops.wm.obj_export(filepath=str(tmp_path / "a.obj"))
     assert bake(tmp_path / "a.obj", "-o", tmp_path)[0] == 0
     assert occlusion(tmp_path / "a/a_dirao.glb", "Floor") == pytest.approx(1, abs=0.02)
+
+
+def test_a_mesh_that_no_node_shows_keeps_a_material_that_it_has_uvs_for(draft, tmp_path):
+    material = draft.add("materials", name="Wood")
+    draft.node("Crate", draft.cube() | {"material": material})
+    spare = draft.add("meshes", primitives=[draft.cube() | {"material": material}])
+    document = json.loads(written(draft.save(tmp_path / "a.gltf")).read_text())
+    (primitive,) = document["meshes"][spare]["primitives"]
+    assert document["materials"][primitive["material"]] == {"name": "Wood"}

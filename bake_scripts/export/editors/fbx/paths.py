@@ -41,10 +41,10 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
             holder.props[index] = (path or bare_names[names[0]]).encode(errors="surrogateescape")
             relinked.add(id(holder))
     for item in _map_properties(file):
-        name = item.props[4].decode(errors="surrogateescape")
-        path = _find(file.path.parent, [name, _from_first_place(file, name)])
-        if textures and id(item) not in relinked and media_type(file_head(path)):
-            item.props[4] = textures.copy_image(path).encode(errors="surrogateescape")
+        text = item.props[4].decode(errors="surrogateescape")
+        image = _find(file.path.parent, [text, _from_first_place(file, text)])
+        if textures and id(item) not in relinked and media_type(file_head(image)):
+            item.props[4] = textures.copy_image(image).encode(errors="surrogateescape")
             relinked.add(id(item))
     for item in descendants(file.root):
         for index, value in enumerate(item.props):
