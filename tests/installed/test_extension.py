@@ -36,7 +36,7 @@ def test_the_bake_button_writes_every_format(floor, tmp_path, file_format):
     settings = bpy.context.scene.directional_ao
     settings.size, settings.format, settings.folder = (32, 32), file_format, str(tmp_path)
     assert bpy.ops.directional_ao.bake() == {"FINISHED"}
-    assert_shaded_by_the_box(*tmp_path.iterdir())
+    assert_shaded_by_the_box(*tmp_path.glob("*_dirao.*"))
 
 
 def test_the_python_function_writes_exr_beside_blenders_own_openexr(floor, tmp_path):

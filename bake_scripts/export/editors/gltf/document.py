@@ -163,6 +163,12 @@ class GltfFile:
         stored = {"bufferView": self.add_view(values[rows].tobytes())}
         return {"sparse": {"count": len(rows), "indices": indices, "values": stored}}
 
+    def kept_meshes(self) -> list[Json]:
+        """Those that will be written: a node shows them, or none ever did."""
+        shown = {node.get("mesh") for node in self.items("nodes")}
+        meshes = enumerate(self.items("meshes"))
+        return [mesh for number, mesh in meshes if number in shown or ("meshes", number) not in self._used]
+
     def _remove_unused(self) -> None:
         """A view can hold the data of many accessors, so what is gone is blanked in those that stay."""
         accessors, views = list(self.items("accessors")), list(self.items("bufferViews"))

@@ -184,7 +184,7 @@ def give_materials(
     file: GltfFile, model: ExportedModel, mapped: list[tuple[Json, MaterialVariant]], notes: list[str]
 ) -> None:
     edited = {id(primitive) for primitive, _ in mapped}
-    others = [each for mesh in file.items("meshes") for each in mesh["primitives"] if id(each) not in edited]
+    others = [each for mesh in file.kept_meshes() for each in mesh["primitives"] if id(each) not in edited]
     needed = {
         holder["material"] for each in others for holder in _material_holders(each) if "material" in holder
     }
