@@ -122,14 +122,13 @@ def _room_floors(
 
 
 def _surface(group: OccluderGroup) -> Triangles:
-    receivers = [receiver for plan in group.maps for receiver in plan.receivers]
-    return Triangles([part for each in receivers for part in each.highs or [each.part]])
+    return Triangles([part for each in group.receivers for part in each.highs or [each.part]])
 
 
 def _solid(group: OccluderGroup) -> Bools:
     """The triangles of its surface that are no cutouts. Nobody stands on the leaves inside a tree."""
     flags: list[Bools] = []
-    for receiver in (receiver for plan in group.maps for receiver in plan.receivers):
+    for receiver in group.receivers:
         flags += [np.ones(len(each.corners), bool) for each in receiver.highs] or [
             ~receiver.triangles_with(may_be_cut_out)
         ]
@@ -138,7 +137,7 @@ def _solid(group: OccluderGroup) -> Bools:
 
 def _extent(groups: Sequence[OccluderGroup]) -> Floats:
     """(3,), the sides of the targets' box."""
-    receivers = [receiver for group in groups for plan in group.maps for receiver in plan.receivers]
+    receivers = [receiver for group in groups for receiver in group.receivers]
     points: Floats = np.concatenate(
         [transform_points(each.part.positions, each.part.matrix) - each.shift for each in receivers]
     )

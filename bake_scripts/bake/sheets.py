@@ -24,7 +24,7 @@ FLOOR_COSINE = 0.3
 
 def with_sheets_turned(group: OccluderGroup, limit: RayLimit, tracer: Tracer) -> OccluderGroup:
     """Two-sided sheets whose front is hidden, and toon outlines, take what their back sees."""
-    receivers = [receiver for plan in group.maps for receiver in plan.receivers if not receiver.highs]
+    receivers = [receiver for receiver in group.receivers if not receiver.highs]
     two_sided = [each.triangles_with(lambda m: not (m and m.use_backface_culling)) for each in receivers]
     turned = [each.triangles_with(lambda material: material in group.outlines) for each in receivers]
     if any(each.any() for each in two_sided):

@@ -117,3 +117,13 @@ def assert_true_to_the_mesh(positions, normals, bent, ao):
     errors = angle_between(bent, true_bent)
     assert np.percentile(errors, 99) < 2
     assert np.abs(ao - true_ao).mean() < 0.02
+
+
+def add_smile(obj, values):
+    """A shape key, animated through values by frame. It is left at the last of them."""
+    obj.shape_key_add(name="Basis")
+    smile = obj.shape_key_add(name="Smile")
+    smile.data[0].co.z = 1
+    for frame, value in values.items():
+        smile.value = value
+        smile.keyframe_insert("value", frame=frame)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.common.vectors import Floats, length, transform_points
+from ...core.common.vectors import Floats, bounding_box, length, transform_points
 from .map_plans import MapPlan
 
 MOST_TEXELS, MOST_PROBES = 2048**2, 1 << 18
@@ -21,7 +21,7 @@ def in_batches(maps: Sequence[MapPlan]) -> Iterator[list[MapPlan]]:
     for plan in maps:
         own_load, own_box = _load(plan), _box(plan)
         texel = _diagonal(own_box) / max(plan.settings.size)
-        load, box, finest = load + own_load, _around(np.r_[box, own_box]), min(finest, texel)
+        load, box, finest = load + own_load, bounding_box(np.r_[box, own_box]), min(finest, texel)
         if batch and (load > 1 or _diagonal(box) > WIDEST * finest):
             yield batch
             batch, load, box, finest = [], own_load, own_box, texel
@@ -39,11 +39,7 @@ def _load(plan: MapPlan) -> float:
 
 def _box(plan: MapPlan) -> Floats:
     parts = [each.part for each in plan.receivers]
-    return _around(np.concatenate([transform_points(each.positions, each.matrix) for each in parts]))
-
-
-def _around(points: Floats) -> Floats:
-    return np.array([points.min(axis=0), points.max(axis=0)])
+    return bounding_box(np.concatenate([transform_points(each.positions, each.matrix) for each in parts]))
 
 
 def _diagonal(box: Floats) -> float:

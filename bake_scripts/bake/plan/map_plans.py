@@ -60,6 +60,10 @@ class OccluderGroup:
     outlines: Collection[bpy.types.Material] = ()
     """The materials of toon outlines, which are left out of the occluders."""
 
+    @property
+    def receivers(self) -> list[Receiver]:
+        return [receiver for plan in self.maps for receiver in plan.receivers]
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

@@ -15,7 +15,7 @@ from ...blender.occluders.outlines import find_outlines, without_outlines
 from ...blender.scene.object_names import detail_level
 from ...blender.scene.snapshot import Snapshot
 from ...blender.scene.targets import Target
-from ...core.common.vectors import Floats
+from ...core.common.vectors import Floats, bounding_box
 from ..settings import RunSettings
 from .map_plans import MapPlan, OccluderGroup, Receiver
 from .occluder_choice import seen_by
@@ -100,7 +100,7 @@ def _set_apart(
 def _shifts(units: list[list[Target]]) -> Floats:
     """(units, 3) moves that spread them out, only sideways so that the ground stays as near."""
     points = (np.concatenate([target.points for target in targets]) for targets in units)
-    low, high = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
+    low, high = np.array([bounding_box(each) for each in points]).swapaxes(0, 1)
     centres = (low + high)[:, :2] / 2
     cells = np.stack(np.divmod(np.arange(len(units)), np.ceil(np.sqrt(len(units)))), axis=1)
     places = centres[0] + cells * SPACING * np.linalg.norm(high - low, axis=1).max()

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...core.common.vectors import Floats, dot, length, transform_points, unit
+from ...core.common.vectors import Floats, bounding_box, dot, length, transform_points, unit
 from ..data.arrays import read_material_slots, read_positions, read_triangles
 from ..data.scratch import Scratch
 from .occluder import Occluder
@@ -52,7 +52,7 @@ def _is_outline(occluder: Occluder, slot: int, occluders: list[Occluder]) -> boo
         return False
     totals = np.cumsum(length(normals))
     chosen = np.searchsorted(totals, (np.arange(SAMPLES) + 0.5) / SAMPLES * totals[-1])
-    box = np.array([shell.min(axis=(0, 1)), shell.max(axis=(0, 1))])
+    box = bounding_box(shell.reshape(-1, 3))
     reach = MOST_GAP * float(length(box[1] - box[0]))
     inner = _triangles_within(box + np.array([[-reach], [reach]]), np.linalg.pinv(matrix), occluders)
     tree = BVHTree.FromPolygons(

@@ -8,7 +8,7 @@ from itertools import combinations
 import bpy
 import numpy as np
 
-from ...core.common.vectors import Floats, length, transform_points
+from ...core.common.vectors import Floats, bounding_box, length, transform_points
 from ..data.arrays import read_positions
 from .snapshot import Snapshot
 
@@ -72,7 +72,7 @@ def _box(snapshots: list[Snapshot], to_holder: Floats) -> Floats:
             for shown in snapshot.shown
         ]
     )
-    return np.array([points.min(axis=0), points.max(axis=0)])
+    return bounding_box(points)
 
 
 def _take_one_place(box: Floats, other: Floats) -> bool:

@@ -56,9 +56,8 @@ class Target:
 
     @property
     def deforms(self) -> bool:
-        keys = getattr(self.obj.data, "shape_keys", None)
         return (
-            (keys is not None and len(keys.key_blocks) > 1)
+            has_shape_keys(self.obj)
             or (self.obj.parent is not None and self.obj.parent_type == "ARMATURE")
             or any(each.type in _DEFORMERS and each.show_render for each in self.obj.modifiers)
         )
@@ -75,6 +74,11 @@ _DEFORMERS = (
     "SURFACE_DEFORM",
     "WAVE",
 )
+
+
+def has_shape_keys(obj: bpy.types.Object) -> bool:
+    keys = getattr(obj.data, "shape_keys", None)
+    return keys is not None and len(keys.key_blocks) > 1
 
 
 def make_target(obj: bpy.types.Object, snapshot: Snapshot, scratch: Scratch) -> Target | None:

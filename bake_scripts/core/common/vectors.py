@@ -30,6 +30,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), np.finfo(vectors.dtype).tiny)[..., None]
 
 
+def bounding_box(points: Floats) -> Floats:
+    """(2, 3), the lowest and the highest corner of the box around points, (n, 3)."""
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
 def perpendiculars(normals: Floats) -> Floats:
     """(n, 2, 3), unit vectors that make a right-handed frame with each unit normal of (n, 3)."""
     first = unit(np.cross(normals, np.where(np.abs(normals[:, :1]) < 0.7, [1.0, 0, 0], [0, 1.0, 0])))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..common.vectors import Bools, Floats, Ints, dot, unit
+from ..common.vectors import Bools, Floats, Ints, bounding_box, dot, unit
 
 MAX_TILT_COSINE = 0.05
 REVERSED_COSINE = -0.5
@@ -45,7 +45,7 @@ class Probes:
                 ]
             )
         corners = np.concatenate([each.bounds for each in several])
-        return Probes(bounds=np.array([corners.min(axis=0), corners.max(axis=0)]), **arrays)
+        return Probes(bounds=bounding_box(corners), **arrays)
 
     @property
     def _arrays(self) -> dict[str, np.ndarray]:

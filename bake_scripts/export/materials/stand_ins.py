@@ -24,6 +24,7 @@ from ...blender.materials.surface_inputs import (
 )
 from ...core.common.vectors import Bools
 from ...core.common.wording import listed
+from ...core.uv.raster import signed_areas
 from ...core.uv.segmentation import FaceSet
 from ...core.uv.udim import tiles_of
 from ...core.uv.unwrap import unwrap
@@ -223,6 +224,5 @@ def _meters_per_uv(user: _User, layer: str) -> float:
     layer = layer if layer in rest.mesh.uv_layers else render_layer(rest.mesh)
     if not layer:
         return 1.0
-    a, b, c = read_uvs(rest.mesh, layer)[rest.triangles[1][user.chosen]].transpose(1, 0, 2)
-    uv_area = np.abs(np.linalg.det(np.stack([b - a, c - a], axis=1))).sum() / 2
+    uv_area = np.abs(signed_areas(read_uvs(rest.mesh, layer)[rest.triangles[1][user.chosen]])).sum()
     return float(np.sqrt(rest.areas[user.chosen].sum() / uv_area)) or 1.0 if uv_area else 1.0

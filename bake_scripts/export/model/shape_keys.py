@@ -6,13 +6,8 @@ import bpy
 from ...blender.data.arrays import read_positions, write_positions
 from ...blender.data.scratch import Scratch
 from ...blender.scene.snapshot import private_copy, take_snapshots
-from ...blender.scene.targets import Target, make_target
+from ...blender.scene.targets import Target, has_shape_keys, make_target
 from ...core.common.vectors import Floats
-
-
-def has_shape_keys(obj: bpy.types.Object) -> bool:
-    keys = getattr(obj.data, "shape_keys", None)
-    return keys is not None and len(keys.key_blocks) > 1
 
 
 def with_shape_keys(target: Target) -> bpy.types.Mesh:

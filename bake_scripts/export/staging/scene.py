@@ -13,7 +13,7 @@ from ...blender.data.node_trees import feed
 from ...blender.data.scratch import Scratch
 from ...blender.materials.node_search import is_our_group, source_of
 from ...blender.scene.snapshot import take_snapshots
-from ...blender.scene.targets import make_target
+from ...blender.scene.targets import has_shape_keys, make_target
 from ...core.common.vectors import Floats, unit
 from ...core.common.wording import quoted
 from ...core.maps.encoding import Encoding
@@ -22,7 +22,6 @@ from ..job import ExportJob
 from ..model.engine_mesh import write_colors
 from ..model.exported_model import ExportedModel, ExportedObject, MaterialVariant
 from ..model.members import find_members
-from ..model.shape_keys import has_shape_keys
 from ..textures.map_conversion import convert_vertices
 from .clips import gather_clips, warn_of_other_animation
 from .conventions import follow_conventions

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...blender.materials.node_search import output_node, source_of, surface_nodes
+from ...blender.models.elements import VISIBILITY
 from ...blender.models.formats import GLTF_SUFFIXES
 from ...blender.models.gltf_json import read_gltf_json
 from ...blender.models.opening import require_addon
@@ -144,7 +145,7 @@ def _mark_detail_levels(file: GltfFile, staged: Staged) -> None:
     nodes = file.items("nodes")
     numbers = {node.get("name"): number for number, node in enumerate(nodes) if "mesh" in node}
     for obj in staged.unseen:
-        file.extend(nodes[numbers[obj.name]], "KHR_node_visibility", {"visible": False})
+        file.extend(nodes[numbers[obj.name]], VISIBILITY, {"visible": False})
     parents = {child: number for number, node in enumerate(nodes) for child in node.get("children", ())}
     for family in [] if staged.unseen else staged.detail_levels:
         first, *coarser = (numbers[obj.name] for obj in family)

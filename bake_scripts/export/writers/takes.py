@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..staging.tracks import animatable, curves_of, frame_range, tracks_of
+from ..staging.tracks import animatable, curves_of, frame_range, slot_of, tracks_of
 
 LEAST_STEP = 0.2
 """In frames."""
@@ -77,7 +77,7 @@ def _step(strips: list[bpy.types.NlaStrip], frames: float) -> float:
     """A clip from a file at another frame rate has its keys between our frames. The last one is met too."""
     spacings = [1.0]
     for strip in [each for each in strips if each.action]:
-        curves = curves_of(strip.action, getattr(strip, "action_slot", None))
+        curves = curves_of(strip.action, slot_of(strip))
         if densest := max((curve.keyframe_points for curve in curves), key=len, default=None):
             keys = np.array([key.co.x for key in densest])
             spacings += [float(np.median(np.diff(keys))) * strip.scale] if len(keys) > 1 else []

@@ -14,7 +14,7 @@ from ...blender.data import arrays
 from ...blender.data.stored_maps import StoredMap, stored_maps
 from ...blender.materials.opacity_and_normals import is_only_a_volume, may_be_cut_out
 from ...blender.materials.pbr import PbrInput, PbrMaterial, read_pbr
-from ...core.common.vectors import Bools, Floats, Ints
+from ...core.common.vectors import Bools, Floats, Ints, bounding_box
 from ...core.uv.udim import FIRST_TILE, udim_numbers
 from .device import new_batch, new_texture
 from .materials import GpuMaterial, TileCache, material_textures
@@ -117,16 +117,12 @@ class Model:
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and highest corner, (2, 3)."""
-        return _bounds(self.points(limit=1_000_000))
+        return bounding_box(self.points(limit=1_000_000))
 
     @cached_property
     def loose_bounds(self) -> Floats:
         """Cheap enough for each frame of a move."""
-        return _bounds(self.points(limit=0))
-
-
-def _bounds(points: Floats) -> Floats:
-    return np.array([points.min(axis=0), points.max(axis=0)])
+        return bounding_box(self.points(limit=0))
 
 
 class _Corners:

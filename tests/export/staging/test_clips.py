@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from support.exports import add_animated_rig, export_here, store_map
+from support.exports import add_animated_rig, add_smile, export_here, store_map
 from support.fbx_reader import read_fbx
 from support.gltf import Glb
 from support.model_files import GltfDraft, exported
@@ -127,12 +127,7 @@ def test_a_shape_keys_clip_arrives_and_a_materials_is_named(scene, tmp_path):
     face = store_map(add_quad("Face"))
     face.data.materials.append(material := bpy.data.materials.new("Blush"))
     material.keyframe_insert("diffuse_color")
-    face.shape_key_add(name="Basis")
-    smile = face.shape_key_add(name="Smile")
-    smile.data[0].co.z = 1
-    for frame, value in ((25, 1), (1, 0)):
-        smile.value = value
-        smile.keyframe_insert("value", frame=frame)
+    add_smile(face, {25: 1, 1: 0})
     report = export_here([face], tmp_path)
     (take,) = read_fbx(report.model)["takes"].values()
     assert take["moves"]["Smile"] == [0, 100] and '"Blush" lost a clip' in report.warnings[0]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from directional_ao import DiraoError, export
 from mathutils import Matrix
-from support.exports import export_here, store_map
+from support.exports import add_smile, export_here, store_map
 from support.fbx_reader import read_fbx
 from support.gltf import Glb, needs_validator, validator_complaints
 from support.model_files import GltfDraft, exported
@@ -137,12 +137,7 @@ def test_shape_keys_pass_through_modifiers(scene, tmp_path):
     face.data.transform(Matrix.Translation((2, 0, 0)))
     face.modifiers.new("Mirror", "MIRROR")
     face.modifiers.new("Triangulate", "TRIANGULATE")
-    face.shape_key_add(name="Basis")
-    smile = face.shape_key_add(name="Smile")
-    smile.data[0].co.z = 1
-    for frame, value in ((10, 1), (1, 0.25)):
-        smile.value = value
-        smile.keyframe_insert("value", frame=frame)
+    add_smile(face, {10: 1, 1: 0.25})
     file = Glb(export_here([face], tmp_path, to="gltf").model)
     (primitive,) = file.primitives("Face")
     assert np.ptp(file.array(primitive["attributes"]["POSITION"])[:, 1]) == 0

@@ -71,8 +71,10 @@ class _Geometries:
         ]
         if len(links) != 1:
             raise CannotEdit(f'"{name}" is not one polygon mesh')
-        original = self._originals.setdefault(links[0].props[1], deepcopy(self._file.source(links[0])))
-        return links[0], deepcopy(original)
+        number = links[0].props[1]
+        if number not in self._originals:
+            self._originals[number] = deepcopy(self._file.source(links[0]))
+        return links[0], deepcopy(self._originals[number])
 
     def settle(self, link: Element, geometry: Element) -> None:
         original, number = self._file.source(link), link.props[1]

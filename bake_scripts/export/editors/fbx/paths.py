@@ -40,12 +40,9 @@ def relink_files(file: FbxFile, textures: SideFiles | None) -> None:
         for holder, index in _path_slots(item):
             holder.props[index] = (path or bare_names[names[0]]).encode(errors="surrogateescape")
             relinked.add(id(holder))
-    for item in _map_properties(file):
-        text = item.props[4].decode(errors="surrogateescape")
-        image = _find(file.path.parent, [text, _from_first_place(file, text)])
-        if textures and id(item) not in relinked and media_type(file_head(image)):
-            item.props[4] = textures.copy_image(image).encode(errors="surrogateescape")
-            relinked.add(id(item))
+    if textures:
+        others = [each for each in _map_properties(file) if id(each) not in relinked]
+        relinked.update(id(each) for each in others if _copy_named_image(file, each, textures))
     for item in descendants(file.root):
         for index, value in enumerate(item.props):
             if item.props_type[index] == ord("S") and _SLASH.search(value) and id(item) not in relinked:
@@ -58,6 +55,16 @@ def _map_properties(file: FbxFile) -> list[Element]:
     """3ds Max's OSL maps name their images in properties of their own."""
     properties = (each for texture in file.objects_of(b"Texture") for each in descendants(texture))
     return [each for each in properties if _is_text_property(each) and b"." in each.props[4]]
+
+
+def _copy_named_image(file: FbxFile, item: Element, textures: SideFiles) -> bool:
+    """False if the property names no image."""
+    text = item.props[4].decode(errors="surrogateescape")
+    image = _find(file.path.parent, [text, _from_first_place(file, text)])
+    if not media_type(file_head(image)):
+        return False
+    item.props[4] = textures.copy_image(image).encode(errors="surrogateescape")
+    return True
 
 
 def _from_first_place(file: FbxFile, name: str) -> str:
